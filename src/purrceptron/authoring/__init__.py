@@ -1,0 +1,5 @@
+"""Declare exercises; build and audit the release."""
+
+from purrceptron.authoring.declare import Exercise, Mistake
+
+__all__ = ["Exercise", "Mistake"]

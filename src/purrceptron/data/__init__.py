@@ -1,0 +1,1 @@
+"""Draw, fetch, import or pack the pictures that the lessons learn from."""

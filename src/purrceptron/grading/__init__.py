@@ -1,0 +1,1 @@
+"""Recover a submission, run it confined, judge it, record it."""
