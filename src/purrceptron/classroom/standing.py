@@ -1,0 +1,237 @@
+"""Where each student stands on a lesson: the grader's result joined with the gradebook."""
+
+import json
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+from math import fsum
+from typing import Any, Literal, NamedTuple
+
+from purrceptron.course import Course
+from purrceptron.gradebook import apply_late_penalties, open_gradebook
+from purrceptron.grading.exam import tests_digest
+from purrceptron.grading.submission import digest
+from purrceptron.results import Result, read_result
+
+Status = Literal[
+    "graded",
+    "unmarked",
+    "needs_review",
+    "unreadable",
+    "grader_error",
+    "not_graded",  # no result, or one that is out of date
+    "not_submitted",
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """The points for one exercise or written answer."""
+
+    name: str
+    score: float | None  # None while it awaits a mark or a review
+    max_score: float
+    written: bool  # not an exercise, so the instructor marks it
+    by_hand: bool = False  # has a mark or extra credit from the instructor
+    comment: str = ""  # the instructor's
+    verdict: str = ""  # the grader's status for the exercise, if it reached one
+    mistake: str | None = None
+    cause: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    """Holds no code and no messages, so that a large class fits in memory."""
+
+    student: str
+    lesson: str
+    status: Status
+    max_score: float
+    total: float | None = None  # after the late penalty; None unless graded
+    marks: tuple[Mark, ...] = ()  # exercises, then written answers; empty without a current result
+    notes: tuple[str, ...] = ()  # for the instructor
+    first_name: str = ""
+    last_name: str = ""
+    email: str = ""
+    lms_user_id: str | None = None  # the roster's
+    lms: str | None = None  # where this submission was collected from, and its id there
+    lms_id: str | None = None
+    submitted_at: datetime | None = None  # UTC
+    late: bool = False
+    penalty: float = 0.0
+
+    @property
+    def name(self) -> str:
+        return f"{self.first_name} {self.last_name}".strip() or self.student
+
+
+class _Grade(NamedTuple):
+    auto: float | None
+    score: float
+    by_hand: bool
+    pending: bool
+
+
+@dataclass
+class _Entry:
+    """One submission as the gradebook has it."""
+
+    timestamp: datetime | None = None
+    extension: timedelta | None = None
+    penalty: float | None = None
+    grades: dict[str, _Grade] = field(default_factory=dict)
+    comments: dict[str, str] = field(default_factory=dict)
+
+
+def standings(course: Course, lesson: str) -> list[Standing]:
+    """Every student of the roster or of submitted/, in order of id."""
+    with open_gradebook(course) as book:
+        apply_late_penalties(course, book, lesson)
+        roster = _roster(book)
+        due, points, entries = _read(book, lesson)
+    submitters = set(course.students(lesson))
+    tests = tests_digest(course, lesson) if submitters else ""
+    found = []
+    for student in sorted(submitters | roster.keys()):
+        standing = Standing(
+            student, lesson, "not_submitted", fsum(points.values()), **roster.get(student, {})
+        )
+        if student in submitters:
+            entry = entries.pop(student, _Entry())
+            standing = _with_arrival(standing, course, entry, due)
+            result = read_result(course.autograded(student, lesson))
+            if result and _is_current(result, course, tests, entry):
+                standing = _with_marks(standing, result, entry, points)
+        found.append(standing)
+    return found
+
+
+def _roster(book: Any) -> dict[str, dict[str, Any]]:
+    from nbgrader.api import Student
+
+    columns = Student.id, Student.first_name, Student.last_name, Student.email, Student.lms_user_id
+    return {
+        student: {
+            "first_name": first or "",
+            "last_name": last or "",
+            "email": email or "",
+            "lms_user_id": lms_user_id,
+        }
+        for student, first, last, email, lms_user_id in book.db.query(*columns)
+    }
+
+
+def _read(book: Any, lesson: str) -> tuple[datetime | None, dict[str, float], dict[str, _Entry]]:
+    """The due date, the points of each cell, and the submissions. nbgrader's own properties
+    would cost several queries per student."""
+    from nbgrader.api import Assignment, Comment, Grade, SubmittedAssignment, SubmittedNotebook
+
+    assignment = book.db.query(Assignment).filter_by(name=lesson).one_or_none()
+    notebooks = [each for each in assignment.notebooks if each.name == lesson] if assignment else []
+    if not notebooks:
+        return None, {}, {}
+    notebook = notebooks[0]
+    graded = [*notebook.grade_cells, *notebook.task_cells]
+    names = {cell.id: cell.name for cell in [*graded, *notebook.solution_cells]}
+
+    def rows(table: Any, *columns: Any) -> Any:
+        query = book.db.query(SubmittedAssignment.student_id, *columns)
+        query = query.select_from(SubmittedAssignment).join(SubmittedNotebook)
+        query = query.filter(SubmittedNotebook.notebook_id == notebook.id)
+        return (query.join(table) if table else query).yield_per(2000)
+
+    entries: dict[str, _Entry] = defaultdict(_Entry)
+    for student, *arrival in rows(
+        None,
+        SubmittedAssignment.timestamp,
+        SubmittedAssignment.extension,
+        SubmittedNotebook.late_submission_penalty,
+    ):
+        entries[student] = _Entry(*arrival)
+    for student, cell, auto, score, manual, extra, pending in rows(
+        Grade,
+        Grade.cell_id,
+        Grade.auto_score,
+        Grade.score,
+        Grade.manual_score,
+        Grade.extra_credit,
+        Grade.needs_manual_grade,
+    ):
+        by_hand = manual is not None or (bool(extra) and not pending)
+        entries[student].grades[names[cell]] = _Grade(auto, score, by_hand, pending)
+    comments = rows(Comment, Comment.cell_id, Comment.manual_comment)
+    for student, cell, comment in comments.filter(Comment.manual_comment != ""):
+        entries[student].comments[names[cell]] = comment
+    return assignment.duedate, {cell.name: cell.max_score for cell in graded}, entries
+
+
+def _with_arrival(
+    standing: Standing, course: Course, entry: _Entry, due: datetime | None
+) -> Standing:
+    record = course.submitted(standing.student, standing.lesson) / ".collected.json"
+    try:
+        collected = dict(json.loads(record.read_bytes()))
+    except (OSError, ValueError, TypeError):
+        collected = {}
+    overdue = due and entry.timestamp and entry.timestamp > due + (entry.extension or timedelta())
+    return replace(
+        standing,
+        status="not_graded",
+        lms=collected.get("lms"),
+        lms_id=collected.get("lms_id"),
+        submitted_at=entry.timestamp,
+        # The LMS knows nothing of an extension granted here.
+        late=bool(overdue or (collected.get("late") and not entry.extension)),
+    )
+
+
+def _is_current(result: Result, course: Course, tests: str, entry: _Entry) -> bool:
+    """Whether the result is of this submission and these tests, and has reached the gradebook."""
+    recorded = {name: grade.auto for name, grade in entry.grades.items()}
+    return (
+        result.tests_digest == tests
+        and bool(recorded)
+        and all(each.tests.items() <= recorded.items() for each in result.exercises)
+        and result.submission_digest == digest(course.submitted(result.student, result.assignment))
+    )
+
+
+def _with_marks(
+    standing: Standing, result: Result, entry: _Entry, points: dict[str, float]
+) -> Standing:
+    def mark(name: str, cells: list[str], written: bool, **verdict: Any) -> Mark:
+        grades = [entry.grades[cell] for cell in cells if cell in entry.grades]
+        settled = len(grades) == len(cells) and not any(each.pending for each in grades)
+        return Mark(
+            name,
+            fsum(each.score for each in grades) if settled else None,
+            fsum(points[cell] for cell in cells),
+            written,
+            any(each.by_hand for each in grades),
+            entry.comments.get(name, ""),
+            **verdict,
+        )
+
+    marks = [
+        mark(e.name, list(e.tests), False, verdict=e.status, mistake=e.mistake, cause=e.cause)
+        for e in result.exercises
+    ]
+    tested = {cell for each in result.exercises for cell in each.tests}
+    marks += [mark(cell, [cell], True) for cell in points if cell not in tested]
+
+    pending = [each for each in marks if each.score is None]
+    status: Status = "graded"
+    if pending and result.status != "graded":
+        status = result.status
+    elif pending:
+        status = "needs_review" if all(each.by_hand for each in pending) else "unmarked"
+    penalty = entry.penalty or 0.0
+    total = None if pending else round(fsum(each.score or 0 for each in marks) - penalty, 6)
+    return replace(
+        standing,
+        status=status,
+        total=total,
+        marks=tuple(marks),
+        notes=tuple(result.notes),
+        penalty=penalty,
+    )
