@@ -1,0 +1,1 @@
+"""The figures and toy data of lesson 4."""
