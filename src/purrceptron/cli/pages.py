@@ -1,0 +1,60 @@
+"""The commands that make pages, and the Gradescope zip."""
+
+from pathlib import Path
+
+import click
+
+from purrceptron.course import Course
+
+UNFINISHED = {
+    "unmarked": "with an answer to mark in Formgrader",
+    "needs_review": "with a mark to review in Formgrader",
+    "unreadable": "unreadable",
+    "grader_error": "with a grader error",
+    "not_graded": "not graded yet: run `purrceptron grade`",
+}
+
+
+@click.command()
+@click.argument("lessons", nargs=-1)
+def feedback(lessons: tuple[str, ...]) -> None:
+    """Write each student's feedback page."""
+    from purrceptron.classroom.feedback import write_feedback
+
+    course = Course.here()
+    with course.lock():
+        written = write_feedback(course, course.lessons(lessons))
+    for each in written:
+        where = Path("feedback", "<student>", each.lesson, f"{each.lesson}.html")
+        click.echo(f"{where}: {each.pages.total()} in all, {each.changed} new or changed")
+        for status, count in each.pages.items():
+            if status in UNFINISHED:
+                click.echo(f"  {count} {UNFINISHED[status]}")
+    if not written:
+        click.echo("Nothing has been handed in. Start with `purrceptron collect LESSON PATH`.")
+
+
+@click.command()
+@click.argument("lessons", nargs=-1)
+def report(lessons: tuple[str, ...]) -> None:
+    """Write the class report: what to teach next."""
+    from purrceptron.classroom.report import write_report
+
+    course = Course.here()
+    with course.lock():
+        path = write_report(course, course.lessons(lessons))
+    click.echo(f"Open {path} in a browser.")
+
+
+@click.command()
+@click.argument("lesson")
+@click.option("--no-sandbox", is_flag=True, help="Run students' code unconfined on Gradescope.")
+def gradescope(lesson: str, no_sandbox: bool) -> None:
+    """Make a Gradescope autograder zip for one lesson."""
+    from purrceptron.classroom.gradescope import write_autograder
+
+    course = Course.here()
+    with course.lock():
+        path = write_autograder(course, course.lessons([lesson])[0], sandbox=not no_sandbox)
+    click.echo(f"Upload {path} under Configure Autograder in Gradescope.")
+    click.echo("It holds the solutions and the secret seed: keep it from students.")
