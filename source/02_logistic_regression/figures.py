@@ -113,14 +113,14 @@ def loss_race(sigmoid: Callable[[Array], Array]) -> None:
 
 def watch_descent(optimize: Callable[..., Any], steps: Sequence[int], learning_rate: float) -> None:
     """Train on made-up cats and rabbits, and draw the boundary after each number of steps."""
-    rng = np.random.default_rng(3)
-    cats = rng.normal([[0.6], [1.9]], [[0.2], [0.4]], (2, 20))
-    rabbits = rng.normal([[1.3], [1.0]], [[0.25], [0.35]], (2, 20))
+    rng = np.random.default_rng(1)
+    cats = rng.normal([[0.6], [1.9]], [[0.2], [0.35]], (2, 20))
+    rabbits = rng.normal([[1.3], [1.0]], [[0.2], [0.3]], (2, 20))
     animals, is_cat = np.hstack([cats, rabbits]), np.repeat([[1, 0]], 20, axis=1)
     ears, tails = np.meshgrid([0, 2], [0, 3])
 
     figure, axes = plt.subplots(1, len(steps), figsize=(8.6, 3.2), sharey=True, squeeze=False)
-    figure.subplots_adjust(0.07, 0.15, 0.98, 0.9, wspace=0.12)
+    figure.subplots_adjust(0.06, 0.15, 0.88, 0.9, wspace=0.12)
     for axis, count in zip(axes[0], steps, strict=True):
         start = np.array([[1.0], [-1.0]])
         trained = optimize(start, 0.0, animals, is_cat, count, learning_rate)[0]
@@ -131,7 +131,7 @@ def watch_descent(optimize: Callable[..., Any], steps: Sequence[int], learning_r
         axis.scatter(*rabbits, color=ORANGE, marker="o", s=22, label="rabbit")
         axis.set(xlabel="ear length", xticks=[0, 1, 2], title=f"after {count} steps")
     axes[0, 0].set(ylabel="tail length", yticks=[0, 1, 2, 3])
-    axes[0, -1].legend(loc="lower left", handletextpad=0, borderaxespad=0)
+    axes[0, -1].legend(loc="center left", bbox_to_anchor=(1, 0.5), handletextpad=0)
     plots.show(figure, "Cats and rabbits as points. A straight line moves until it parts them.")
 
 
@@ -161,16 +161,16 @@ def weights_as_picture(weights: Array, shape: tuple[int, ...]) -> None:
     template = weights.reshape(shape)
     limit = np.percentile(np.abs(template), 99) or 1
     figure, axes = plt.subplots(1, 4, figsize=(8.6, 2.2))
-    figure.subplots_adjust(0.01, 0.04, 0.85, 0.86, wspace=0.06)
+    figure.subplots_adjust(0.01, 0.04, 0.84, 0.86, wspace=0.06)
     axes[0].imshow(np.clip(0.5 + template / (2 * limit), 0, 1))
     for channel, axis in enumerate(axes[1:]):
         shades = axis.imshow(template[:, :, channel], cmap="gray", vmin=-limit, vmax=limit)
     for axis, title in zip(axes, ["all", *COLOURS], strict=True):
         axis.set_title(f"{title} weights")
         axis.axis("off")
-    key = figure.colorbar(shades, cax=figure.add_axes((0.865, 0.08, 0.015, 0.74)))
+    key = figure.colorbar(shades, cax=figure.add_axes((0.853, 0.08, 0.015, 0.74)))
     key.set_ticks([-limit, 0, limit], labels=["against a cat", "no opinion", "for a cat"])
-    plots.show(figure, "The weights as a picture: speckled patches, with no clear cat in them.")
+    plots.show(figure, "The weights as a picture: light where they speak for a cat, else dark.")
 
 
 def verdict(trained: Mapping[str, Any], photo: Array) -> None:
