@@ -52,7 +52,7 @@ def describe_dataset() -> str:
     """Say in one sentence which set load_dataset() loads."""
     files = find_files(Path.cwd())
     train, test = (read_part(path, part)[1].size for part, path in files.items())
-    if files["train"].parent.name == "drawn":
+    if is_drawn(files["train"]):
         name = "the drawn set"
     elif is_classic(files):
         name = "the classic photographs"
@@ -171,6 +171,10 @@ def read_part(path: Path, part: str, cure: str = "") -> tuple[Pixels, Labels]:
         ) from None
 
 
+def is_drawn(path: Path) -> bool:
+    return path.parent.name == "drawn"
+
+
 def is_classic(files: dict[str, Path]) -> bool:
     hashes = {part: hashlib.sha256(path.read_bytes()).hexdigest() for part, path in files.items()}
     return hashes == CLASSIC_SHA256
@@ -193,12 +197,12 @@ def _packaged() -> Path | None:
 
 
 def _cure(path: Path) -> str:
-    if path.parent.name == "drawn":
+    if is_drawn(path):
         return (
             "Copy it again from the course or the handout, or draw it again with "
-            "`purrceptron data draw`."
+            "`purrceptron data drawn --redraw`."
         )
     return (
-        "Choose a set again with `purrceptron data fetch`, `import` or `pack`, or move the .h5 "
-        f"files out of {path.parent} to go back to the drawn set."
+        "Choose a set again with `purrceptron data fetch`, `import`, `pack` or `drawn`. Moving "
+        f"the .h5 files out of {path.parent} also brings back the drawn set."
     )

@@ -30,4 +30,4 @@ def chosen_files(folder: Path) -> dict[str, Path]:
     """The two files in use as seen from a folder, keyed by their path within datasets/."""
     with as_problem():
         files = lr_utils.find_files(folder).values()
-    return {("drawn/" if path.parent.name == "drawn" else "") + path.name: path for path in files}
+    return {("drawn/" if lr_utils.is_drawn(path) else "") + path.name: path for path in files}

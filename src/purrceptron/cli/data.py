@@ -1,0 +1,94 @@
+"""`purrceptron data`: choose the pictures that the notebooks load."""
+
+from pathlib import Path
+
+import click
+
+PATH = click.Path(path_type=Path)
+
+
+@click.group()
+def data() -> None:
+    """Choose the pictures that the notebooks load."""
+
+
+@data.command()
+@click.option(
+    "--mirror",
+    "mirrors",
+    metavar="URL",
+    multiple=True,
+    help="A web folder with the two files, in place of the usual mirrors. May be repeated.",
+)
+def fetch(mirrors: tuple[str, ...]) -> None:
+    """Download the classic photographs and use them."""
+    from purrceptron.data import obtain
+
+    _choose(obtain.fetch(mirrors or obtain.MIRRORS, click.echo))
+
+
+@data.command("import")
+@click.argument("path", type=PATH)
+def import_(path: Path) -> None:
+    """Use the two .h5 files in the folder PATH."""
+    from purrceptron.data import obtain
+
+    _choose(obtain.read_folder(path))
+
+
+@data.command()
+@click.argument("cats", type=PATH)
+@click.argument("others", type=PATH)
+@click.option(
+    "--test-percent",
+    type=click.IntRange(1, 99),
+    default=20,
+    show_default=True,
+    help="How much of each folder is held out for testing.",
+)
+def pack(cats: Path, others: Path, test_percent: int) -> None:
+    """Make a set from two folders of photos and use it."""
+    from purrceptron.data import pack, store
+
+    _choose(store.encode(pack.pack(cats, others, test_percent / 100, click.echo)))
+
+
+@data.command()
+@click.option("--redraw", is_flag=True, help="First draw it again from its seed.")
+def drawn(redraw: bool) -> None:
+    """Go back to the drawn set."""
+    from purrceptron.data import store
+    from purrceptron.data.drawing.pictures import draw_set
+
+    if redraw:
+        store.save_drawn(store.home(Path.cwd()), store.encode(draw_set()))
+    _choose({})
+
+
+@data.command()
+def info() -> None:
+    """Say which set is in use, and check its files."""
+    from purrceptron.data import store
+
+    _describe()
+    for folder in store.kept_sets(store.home(Path.cwd())):
+        click.echo(f"An earlier set is kept in {folder}")
+
+
+def _choose(files: dict[str, bytes]) -> None:
+    from purrceptron.data import store
+
+    if kept := store.choose(store.home(Path.cwd()), files):
+        click.echo(f'The last set is kept. To go back: purrceptron data import "{kept}"')
+    _describe()
+    click.echo("In a notebook that is open, run the cells again from the top.")
+
+
+def _describe() -> None:
+    from purrceptron.data.chosen import as_problem, lr_utils
+
+    with as_problem():
+        click.echo(lr_utils.describe_dataset())
+        for part, path in lr_utils.find_files(Path.cwd()).items():
+            _, labels = lr_utils.read_part(path, part)
+            click.echo(f"  {path}: {labels.sum()} cat, {(labels == 0).sum()} non-cat")

@@ -1,0 +1,1 @@
+"""The drawn set: cartoon cats, and other things, from a seed."""
