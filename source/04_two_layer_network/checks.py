@@ -522,6 +522,18 @@ compute_cost = Exercise(
             "logarithms.",
         ),
         Mistake(
+            "empty-tuple",
+            "float(np.sum(losses) / Y.shape[1])",
+            "()",
+            "The cost is empty. In Python, a pair of brackets with nothing between them is an "
+            "empty tuple, and not a number.",
+        ),
+        Mistake(
+            "constant-result",
+            ("-(Y * np.log(AL) + (1 - Y) * np.log(1 - AL))", "np.sum(losses) / Y.shape[1]"),
+            ("0.414932", "losses"),
+        ),
+        Mistake(
             "log-base-ten",
             ("np.log(AL)", "np.log(1 - AL)"),
             ("np.log10(AL)", "np.log10(1 - AL)"),
@@ -802,6 +814,20 @@ linear_backward = Exercise(
             "A_prev.shape[0]",
             "`dW` and `db` are divided by the number of inputs. m is the number of examples, and "
             "examples are columns.",
+        ),
+        Mistake(
+            "m-counts-neurons",
+            "A_prev.shape[1]",
+            "len(dZ)",
+            "`dW` and `db` are divided by the number of neurons. m is the number of examples, and "
+            "examples are columns.",
+        ),
+        Mistake(
+            "elementwise-product",
+            "dZ @ A_prev.T",
+            "dZ * A_prev.T",
+            "`dW` is computed entry by entry, as `*` does. Adding up over the examples takes the "
+            "matrix product.",
         ),
         Mistake(
             "db-flat",
@@ -1112,6 +1138,20 @@ update_parameters = Exercise(
             "The weights are updated, but the biases are not. They learn by the same rule.",
         ),
         Mistake(
+            "first-layer-only",
+            EACH_NAME,
+            "for name in list(parameters)[:2]:",
+            "Only the first layer is updated. Check that the keys change as the loop goes round, "
+            "and that the `return` is not inside it.",
+        ),
+        Mistake(
+            "entries-counted-as-layers",
+            EACH_NAME,
+            'for name in [f"{p}{k + 1}" for k in range(len(parameters)) for p in "Wb"]:',
+            "The loop runs past the last layer. The dictionary has two entries for each layer, so "
+            "its length is not the number of layers.",
+        ),
+        Mistake(
             "returns-inside-loop",
             EACH_NAME,
             "for name in list(parameters)[:1]:",
@@ -1202,6 +1242,13 @@ two_layer_model = Exercise(
             "grads, 0.0075)",
             "Training always uses the learning rate 0.0075. Pass on the `learning_rate` that the "
             "function was given.",
+        ),
+        Mistake(
+            "sizes-fixed",
+            "initialize_parameters(n_x, n_h, n_y)",
+            "initialize_parameters(12288, 7, 1)",
+            "The network is always built for the cat pictures, with 12288 inputs. Take its sizes "
+            "from `layers_dims`.",
         ),
         Mistake(
             "never-updated",

@@ -148,7 +148,8 @@ def activations(slopes: bool = False) -> None:
             axis.plot(z, np.gradient(curve, z), label="slope $g'(z)$")
         axis.set(title=name, xlabel="$z$", ylabel="value and slope" if slopes else "value")
         axis.grid(alpha=0.25)
-        axis.legend(loc="upper left")
+        if slopes:
+            axis.legend(loc="upper left")
     alt = "The sigmoid is an S from 0 to 1. The ReLU is flat until 0 and then rises in a line."
     if slopes:
         alt += " The sigmoid's slope peaks at 0.25. The ReLU's slope steps from 0 to 1."
@@ -191,7 +192,7 @@ def _map(axis: Axes, network: Network, predict: Predictor, points: Array, labels
 
 def maps(networks: Mapping[str, Network], predict: Predictor, points: Array, labels: Array) -> None:
     """Show each named network's boundary on the island."""
-    size = (2.6 * len(networks), 3.1)
+    size = (2.6 * len(networks), 3.1) if len(networks) > 1 else (3.8, 3.8)
     figure, axes = plt.subplots(1, len(networks), figsize=size, squeeze=False, layout="constrained")
     for axis, (name, network) in zip(axes.flat, networks.items(), strict=True):
         axis.set_title(f"{name}\n{_map(axis, network, predict, points, labels)}")
@@ -224,8 +225,8 @@ def errors(images: Array, labels: Array, probabilities: Array) -> None:
 
 
 def templates(weights: Array, votes: Array) -> None:
-    """Show up to twelve hidden neurons' weights as pictures, with their votes for "cat"."""
-    strongest = np.argsort(-abs(votes.ravel()))[:12]
+    """Show up to six hidden neurons' weights as pictures, with their votes for "cat"."""
+    strongest = np.argsort(-abs(votes.ravel()))[:6]
     # One scale for all, so that a neuron which learned little looks plain.
     images = (0.5 + weights[strongest] / (6 * weights.std())).clip(0, 1).reshape(-1, 64, 64, 3)
     titles = [f"neuron {row + 1}\nvote {votes.flat[row]:+.2f}" for row in strongest]
@@ -241,4 +242,5 @@ def photo(path: str, fallback: Array, probability: Callable[[Array], Array]) -> 
         print(f"There is no {path} yet, so here is a test picture.")
     image = load_image(path) if found else fallback
     verdict = _verdict(probability(image[None]).item())
-    plots.pictures([image], [verdict], "The picture as the network sees it. It " + verdict)
+    alt = "The picture as the network sees it. It " + verdict.replace("\n", ", with ")
+    plots.pictures([image], [verdict], alt)
