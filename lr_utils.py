@@ -25,6 +25,7 @@ CLASSIC_SHA256 = {
     "train": "fbe56ab67c3ae28d564e3a644189117976d6b31af0a3ce9bb17dbf22908af242",
     "test": "6a9d39ce52fa85953c5834695b8534a30ed8cfd54971fb2f080b5a24d002b951",
 }
+CLASSIC_BYTES = {"train": 2_572_022, "test": 616_958}
 SIZE = 64
 MAX_PICTURES = 20_000  # in one file; flattened to floats, they take 2 GB
 MAX_PIXELS = 250_000_000  # in one photo; phones go up to 200 million
@@ -44,17 +45,17 @@ def load_dataset() -> tuple[Pixels, Labels, Pixels, Labels, NDArray[np.bytes_]]:
     Pictures have shape (m, 64, 64, 3), with values from 0 to 255. Labels have shape (1, m):
     1 for a cat, 0 for anything else. classes[label] is the label's name, as bytes.
     """
-    train, test = (read_part(path, part) for part, path in find_files(Path.cwd()).items())
+    train, test = read_set(find_files(Path.cwd()))
     return *train, *test, np.array(CLASSES)
 
 
 def describe_dataset() -> str:
     """Say in one sentence which set load_dataset() loads."""
     files = find_files(Path.cwd())
-    train, test = (read_part(path, part)[1].size for part, path in files.items())
+    train, test = (labels.size for _, labels in read_set(files))
     if is_drawn(files["train"]):
         name = "the drawn set"
-    elif is_classic(files):
+    elif all(_is_classic(path, part) for part, path in files.items()):
         name = "the classic photographs"
     else:
         name = "your own set"
@@ -78,7 +79,9 @@ def load_image(path: str | os.PathLike[str], size: int = SIZE) -> Pixels:
             photo.draft(None, (8 * size, 8 * size))  # a large JPEG decodes faster at a small scale
             ImageOps.exif_transpose(photo, in_place=True)
             return np.array(_to_rgb(photo).resize((size, size), Image.Resampling.LANCZOS))
-    except (OSError, SyntaxError, ValueError) as error:
+    except DataError:
+        raise
+    except Exception as error:  # each format's decoder has its own ways to fail
         raise DataError(
             f"{path} can't be read as a photo ({error}). Save it again as a JPEG or PNG."
         ) from None
@@ -151,8 +154,19 @@ def find_files(start: Path) -> dict[str, Path]:
     return files
 
 
-def read_part(path: Path, part: str, cure: str = "") -> tuple[Pixels, Labels]:
-    """The pictures and the (1, m) labels of a "train" or "test" file."""
+def read_set(files: dict[str, Path], cure: str = "") -> list[tuple[Pixels, Labels]]:
+    """The pictures and the (1, m) labels of each file."""
+    cure = cure or _cure(files["train"])
+    parts = [_read_part(path, part, cure) for part, path in files.items()]
+    # The classic files have no checksums inside, so one is known to be damaged by its partner.
+    if all(path.stat().st_size == CLASSIC_BYTES[part] for part, path in files.items()):
+        changed = [path for part, path in files.items() if not _is_classic(path, part)]
+        if len(changed) == 1:
+            raise DataError(f"{changed[0]} is a damaged copy of the classic file. {cure}")
+    return parts
+
+
+def _read_part(path: Path, part: str, cure: str) -> tuple[Pixels, Labels]:
     import h5py
 
     try:
@@ -166,18 +180,15 @@ def read_part(path: Path, part: str, cure: str = "") -> tuple[Pixels, Labels]:
                 raise ValueError("it does not have one label, 0 or 1, for each picture")
             return x[()], y[()].astype(np.int64).reshape(1, -1)
     except (OSError, KeyError, ValueError, TypeError, AttributeError, RuntimeError) as error:
-        raise DataError(
-            f"{path} is damaged, or is not a cat data set: {error}. {cure or _cure(path)}"
-        ) from None
+        raise DataError(f"{path} is damaged, or is not a cat data set: {error}. {cure}") from None
 
 
 def is_drawn(path: Path) -> bool:
     return path.parent.name == "drawn"
 
 
-def is_classic(files: dict[str, Path]) -> bool:
-    hashes = {part: hashlib.sha256(path.read_bytes()).hexdigest() for part, path in files.items()}
-    return hashes == CLASSIC_SHA256
+def _is_classic(path: Path, part: str) -> bool:
+    return hashlib.sha256(path.read_bytes()).hexdigest() == CLASSIC_SHA256[part]
 
 
 def _folder_in_use(datasets: Path | None) -> Path | None:

@@ -89,6 +89,6 @@ def _describe() -> None:
 
     with as_problem():
         click.echo(lr_utils.describe_dataset())
-        for part, path in lr_utils.find_files(Path.cwd()).items():
-            _, labels = lr_utils.read_part(path, part)
+        files = lr_utils.find_files(Path.cwd())
+        for path, (_, labels) in zip(files.values(), lr_utils.read_set(files), strict=True):
             click.echo(f"  {path}: {labels.sum()} cat, {(labels == 0).sum()} non-cat")

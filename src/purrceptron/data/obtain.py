@@ -61,12 +61,13 @@ def read_folder(path: Path) -> Files:
     folder = path.parent if path.is_file() else path
     if not any((folder / name).exists() for name in names) and (folder / "datasets").is_dir():
         folder /= "datasets"
-    for part, name in lr_utils.FILES.items():
+    for name in names:
         if not (folder / name).is_file():
             raise Problem(
                 f"{folder / name} is missing. Put {' and '.join(names)} in one folder, under "
                 "those names. To make a set from photos, use `purrceptron data pack`."
             )
-        with as_problem():
-            lr_utils.read_part(folder / name, part, cure="Get a fresh copy and import it again.")
+    with as_problem():
+        files = {part: folder / name for part, name in lr_utils.FILES.items()}
+        lr_utils.read_set(files, cure="Get a fresh copy and import it again.")
     return {name: (folder / name).read_bytes() for name in names}
