@@ -123,7 +123,7 @@ def test_the_installed_package_is_never_written_to(tmp_path, monkeypatch):
 
 def test_a_replaced_set_is_kept_once_and_can_come_back():
     data("import", make_set("first", 3))
-    assert "kept" not in data("import", "datasets")
+    assert "To go back" not in data("import", "datasets")
     shutil.rmtree("first")
     kept = data("import", make_set("second", 4)).split('"')[1]
     assert kept in data("info")
