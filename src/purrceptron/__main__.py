@@ -1,0 +1,3 @@
+from purrceptron.cli import main
+
+main(prog_name="purrceptron")

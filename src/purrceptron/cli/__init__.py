@@ -1,0 +1,39 @@
+"""The commands. Each imports what it needs when it runs, so that all of them start quickly."""
+
+from typing import Any
+
+import click
+
+from purrceptron.cli import data, instructor, lms, pages, student
+from purrceptron.course import Problem
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)  # in the order of use
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except (Problem, OSError) as error:
+            click.echo(f"Error: {error}", err=True)
+            ctx.exit(2)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="purrceptron")
+def main() -> None:
+    """From a straight line to a deep cat classifier: a numpy course and its autograder.
+
+    To learn, start with `lab`. To teach, start with `demo`.
+    """
+
+
+for command in (
+    *(instructor.demo, student.lab, student.check, data.data),
+    *(instructor.init, instructor.build, instructor.handout),
+    *(lms.collect, instructor.grade, pages.feedback, pages.report, lms.export, pages.gradescope),
+):
+    main.add_command(command)

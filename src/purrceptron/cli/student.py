@@ -1,0 +1,93 @@
+"""`lab` and `check`."""
+
+import json
+import os
+import textwrap
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from purrceptron.course import Problem
+
+if TYPE_CHECKING:
+    from purrceptron.results import Result
+
+
+def _workspace() -> Path:
+    """The workspace that we are in, or else the default one."""
+    here = Path.cwd()
+    inside = (each for each in (here, *here.parents) if (each / ".copied.json").is_file())
+    return next(inside, here / "workspace")
+
+
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("arguments", nargs=-1, metavar="[DIR] [JUPYTERLAB OPTIONS]")
+def lab(arguments: tuple[str, ...]) -> None:
+    """Open the lessons in JupyterLab.
+
+    They are copied to DIR, by default workspace/. Your work there is never overwritten.
+    """
+    from purrceptron.authoring.copies import WELCOME, fill_workspace
+
+    options = list(arguments)
+    named = options and not options[0].startswith("-")
+    folder = Path(options.pop(0)).resolve() if named else _workspace()
+    for name in fill_workspace(folder, Path.cwd()):
+        click.echo(
+            f"Kept your {name}. There is a newer one: rename yours and run this again to get it."
+        )
+    click.echo(f"Your workspace is {folder}. Press Ctrl-C twice to close JupyterLab.")
+
+    from jupyterlab.labapp import LabApp
+
+    os.chdir(folder)
+    as_root = ["--allow-root"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
+    LabApp.launch_instance([f"--LabApp.default_url=/lab/tree/{WELCOME}", *as_root, *options])
+
+
+@click.command()
+@click.argument("notebooks", nargs=-1, type=click.Path(exists=True, path_type=Path))
+@click.option("--json", "as_json", is_flag=True, help="Print a list of results as JSON.")
+def check(notebooks: tuple[Path, ...], as_json: bool) -> None:
+    """Check saved notebooks as the grader would, without its hidden tests.
+
+    With no notebook, show your progress over the workspace. Exits with 1 unless everything passes.
+    """
+    from purrceptron.grading.local import check_notebook, notebooks_in
+
+    places = notebooks or (Path.cwd() if notebooks_in(Path.cwd()) else _workspace(),)
+    paths = [path for each in places for path in (notebooks_in(each) if each.is_dir() else [each])]
+    if not paths:
+        raise Problem("There is no lesson here. Name a notebook, or start with `purrceptron lab`.")
+    results = [check_notebook(path) for path in paths]
+    if as_json:
+        click.echo(json.dumps([result.as_json() for result in results], indent=1))
+    else:
+        click.echo("\n".join(_described(result) for result in results))
+    if any(r.status != "graded" or any(e.status != "passed" for e in r.exercises) for r in results):
+        raise SystemExit(1)
+
+
+def _described(result: "Result") -> str:
+    def indented(text: str) -> str:
+        return textwrap.fill(text, 100, initial_indent=" " * 6, subsequent_indent=" " * 6)
+
+    if result.score is None:
+        return f"{result.assignment}: unreadable. {' '.join(result.notes)}"
+    heading = f"{result.assignment}: {result.score:g} of {result.max_score:g} points"
+    if not any(each.code for each in result.exercises):
+        return f"{click.style(heading, bold=True)}, not attempted"
+    lines = [click.style(heading, bold=True), *(f"  Note: {note}" for note in result.notes)]
+    for each in result.exercises:
+        colour = {"passed": "green", "not_attempted": None}.get(each.status, "red")
+        status = click.style(f"{each.status.replace('_', ' '):<14}", colour)
+        lines.append(f"  {status}{each.name} ({each.score:g}/{each.max_score:g})")
+        if colour == "red":
+            lines.append(indented(each.message))
+        if each.advice:
+            lines.append(indented(f"Advice: {each.advice}"))
+    lines += [
+        f"  Your written answer ({a.name}) is still blank." for a in result.answers if a.blank
+    ]
+    return "\n".join(lines)

@@ -1,0 +1,172 @@
+"""Grade a class: only what is new or changed, in parallel, with each result saved as it ends."""
+
+import json
+import os
+import queue
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Protocol
+
+from purrceptron.course import Course, write_atomically
+from purrceptron.grading.exam import Exam, exam_for
+from purrceptron.grading.grader import Graded, Grader, not_graded, require_confinement
+from purrceptron.grading.submission import Submission, read_submission
+from purrceptron.results import Result, read_result
+
+BATCH = 250  # results per transaction of the gradebook
+
+
+@dataclass
+class Tally:
+    lesson: str
+    max_score: float
+    scores: list[float] = field(default_factory=list)
+    new: int = 0
+    unchanged: int = 0
+    problems: list[str] = field(default_factory=list)  # one line for each that has no score
+
+
+class Graders(Protocol):
+    size: int
+
+    def grade(self, submission: Submission) -> Graded: ...
+
+    def close(self) -> None: ...
+
+
+class LocalGraders:
+    def __init__(self, exam: Exam, size: int) -> None:
+        self.size = size
+        self.all = [Grader(exam) for _ in range(size)]
+        # Last in, first out, so that a few submissions start only a few workers.
+        self.free: queue.LifoQueue[Grader] = queue.LifoQueue()
+        for grader in self.all:
+            self.free.put(grader)
+
+    def grade(self, submission: Submission) -> Graded:
+        grader = self.free.get()
+        try:
+            return grader.grade(submission)
+        finally:
+            self.free.put(grader)
+
+    def close(self) -> None:
+        for grader in self.all:
+            grader.close()
+
+
+def grade(
+    course: Course,
+    lessons: Sequence[str],
+    jobs: int | None = None,
+    force: bool = False,
+    run_all: bool = False,
+    scheduler: str | None = None,
+    sandbox: bool = True,
+    track: Callable[
+        [Iterator[tuple[Result, str, bool]], str, int], Iterable[tuple[Result, str, bool]]
+    ]
+    | None = None,
+) -> list[Tally]:
+    """The caller holds the course's lock."""
+    if sandbox and not scheduler:
+        require_confinement()
+    exams = [exam_for(course, lesson, sandbox, run_all) for lesson in lessons]
+    tallies = []
+    for exam in exams:
+        graders: Graders
+        if scheduler:
+            from purrceptron.grading.cluster import ClusterGraders
+
+            graders = ClusterGraders(exam, scheduler, jobs)
+        else:
+            graders = LocalGraders(exam, jobs or _processors())
+        students = course.students(exam.lesson.name)
+        with _working(course, exam, students, graders, force) as outcomes:
+            shown = track(outcomes, exam.lesson.name, len(students)) if track else outcomes
+            tallies.append(_record(course, exam, iter(shown)))
+    return tallies
+
+
+def _processors() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def _working(
+    course: Course, exam: Exam, students: list[str], graders: Graders, force: bool
+) -> Iterator[Iterator[tuple[Result, str, bool]]]:
+    """Yields each student's result, their timestamp, and whether the result is new."""
+    lesson, tests, stopping = exam.lesson.name, exam.digest(), threading.Event()
+
+    def one(student: str) -> tuple[Result, str, bool]:
+        folder, submission = course.autograded(student, lesson), Submission(student, {}, {}, "")
+        try:
+            submission = read_submission(course.submitted(student, lesson))
+            old = None if force else read_result(folder)
+            if (
+                old
+                and (old.student, old.submission_digest, old.tests_digest)
+                == (student, submission.digest(), tests)
+                and (
+                    old.status == "unreadable"
+                    or (old.status == "graded" and old.ran_all >= exam.run_all)
+                )
+                and (folder / f"{lesson}.ipynb").exists()
+            ):
+                return old, submission.timestamp, False
+            graded = graders.grade(submission)
+            if not stopping.is_set():
+                save(course, graded)
+        except OSError as error:
+            graded = not_graded(submission, exam, "grader_error", f"Not graded: {error}.")
+            try:
+                save(course, graded)
+            except OSError:
+                pass  # it is still reported, and tried again by the next run
+        return graded.result, submission.timestamp, True
+
+    threads = ThreadPoolExecutor(graders.size)
+    try:
+        yield threads.map(one, students)
+    finally:
+        stopping.set()
+        threads.shutdown(wait=False, cancel_futures=True)
+        graders.close()
+        threads.shutdown()
+        graders.close()
+
+
+def save(course: Course, graded: Graded) -> None:
+    """results.json goes last: while it is old or missing, the submission counts as not graded."""
+    result = graded.result
+    folder = course.autograded(result.student, result.assignment)
+    write_atomically(folder / f"{result.assignment}.ipynb", graded.notebook)
+    write_atomically(folder / "results.json", json.dumps(result.as_json(), indent=1))
+
+
+def _record(course: Course, exam: Exam, outcomes: Iterator[tuple[Result, str, bool]]) -> Tally:
+    # Importing nbgrader takes seconds, in which the workers are already grading.
+    from purrceptron import gradebook
+
+    lesson = exam.lesson
+    tally = Tally(lesson.name, lesson.points)
+    with gradebook.open_gradebook(course) as book:
+        gradebook.register(book, lesson.name, lesson.notebook)
+        while batch := list(islice(outcomes, BATCH)):
+            tally.problems += gradebook.record(book, lesson.name, [each[:2] for each in batch])
+            for result, _, is_new in batch:
+                tally.new += is_new
+                tally.unchanged += not is_new
+                if result.score is None:
+                    tally.problems.append(
+                        f"{result.student}: {result.status}. {' '.join(result.notes)}"
+                    )
+                else:
+                    tally.scores.append(result.score)
+        gradebook.apply_late_penalties(course, book, lesson.name)
+    return tally

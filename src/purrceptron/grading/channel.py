@@ -1,0 +1,205 @@
+"""Calls between the grader and the student's process. Only plain data crosses, and no pickle.
+
+Either end may call while the other waits, so a function passed as an argument is a call back.
+"""
+
+import functools
+import json
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import astuple
+from types import FunctionType, MethodType
+from typing import IO, Any
+
+import numpy as np
+
+from purrceptron.selfcheck.crash import Crash, crash_of
+from purrceptron.selfcheck.plain import MAX_BYTES, TooLarge, decode, encode
+
+MAX_FRAME = MAX_BYTES * 3 // 2  # base64, and room for the rest
+
+
+class Broken(BaseException):
+    """The other end is gone or talks nonsense. No `except Exception` in a test may hide that."""
+
+
+class Handle:
+    """An object that stays at the other end. It is equal to nothing but itself."""
+
+    _channel: "Channel"
+    _number: int
+
+    def __init__(self, channel: "Channel", number: int) -> None:
+        vars(self).update(_channel=channel, _number=number)
+
+    def __getattr__(self, name: str) -> Any:
+        # numpy asks for __array__ and the like, and the answer must not be the student's.
+        if name.startswith("__") and name not in ("__name__", "__doc__"):
+            raise AttributeError(name)
+        return self._channel.request("getattr", self, name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self._channel.request("setattr", self, name, value)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._channel.request("list", self))
+
+    def __len__(self) -> int:
+        return int(self._channel.request("len", self))
+
+    def __getitem__(self, key: Any) -> Any:
+        return self._channel.request("getitem", self, key)
+
+    def __bool__(self) -> bool:
+        return self._channel.request("bool", self) is True
+
+
+class CallableHandle(Handle):
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        return self._channel.request("call", self, args, kwargs)
+
+
+@functools.lru_cache(maxsize=64)
+def _handle_class(kind: str, is_callable: bool) -> type[Handle]:
+    # Named after the real class, so that messages are the same as in the notebook.
+    return type(kind, (CallableHandle if is_callable else Handle,), {})
+
+
+class Channel:
+    """One end. The grader's has no namespace: it lends only functions, and only to be called."""
+
+    def __init__(
+        self,
+        reader: IO[bytes],
+        writer: IO[bytes],
+        operations: Mapping[str, Callable[..., Any]] | None = None,
+        namespace: dict[str, Any] | None = None,
+    ) -> None:
+        self.reader, self.writer, self.namespace = reader, writer, namespace
+        self.operations = {"call": lambda f, args, kwargs: f(*args, **kwargs), **(operations or {})}
+        self.lent: dict[int, Any] = {}
+        self.numbers: dict[int, int] = {}
+        self.broken = ""
+
+    def request(self, operation: str, *values: Any) -> Any:
+        self._send(self._framed([operation, encode(values, self._lend)]))
+        while (message := self._receive())[0] not in ("returned", "raised"):
+            self._answer(message)
+        try:
+            if message[0] == "returned":
+                if message[2] is not None:
+                    _mirror(values, decode(message[2], self._borrow))
+                return decode(message[1], self._borrow)
+            error = _crash(decode(message[1])).as_exception()
+        except Exception:
+            raise self._break("sent a reply that makes no sense") from None
+        raise error
+
+    def serve(self) -> None:
+        while True:
+            self._answer(self._receive())
+
+    def _answer(self, message: list[Any]) -> None:
+        try:
+            name, sent = message
+            operation, values = self.operations[name], decode(sent, self._borrow)
+        except Exception:
+            raise self._break("sent a request that makes no sense") from None
+        # KeyboardInterrupt is how the grader's clock stops it, but only a mistake in the student.
+        caught = Exception if self.namespace is None else BaseException
+        try:
+            result = encode(operation(*values), self._lend)
+            after = encode(values[1:], self._lend) if name == "call" else None
+            changed = after and after[1:] != sent[2:]
+            reply = self._framed(
+                ["returned", result, ["tuple", None, *after[1:]] if changed else None]
+            )  # type: ignore[index]
+        except Broken:
+            raise
+        except caught as error:
+            reply = self._framed(["raised", encode(astuple(crash_of(error, self.namespace)))])
+        self._send(reply)
+
+    def _lend(self, value: Any) -> list[Any]:
+        if isinstance(value, Handle) and value._channel is self:
+            return ["yours", value._number]
+        if self.namespace is None and not isinstance(value, FunctionType | MethodType | np.ufunc):
+            raise TypeError(f"a {type(value).__name__} is not plain data or a function")
+        number = self.numbers.setdefault(id(value), len(self.numbers))
+        self.lent[number] = value
+        return ["mine", number, type(value).__name__, callable(value)]
+
+    def _borrow(self, node: list[Any]) -> Any:
+        if node[0] == "yours":
+            return self.lent[node[1]]
+        tag, number, kind, is_callable = node
+        if tag != "mine" or type(number) is not int:
+            raise ValueError(tag)
+        return _handle_class(kind[:60], is_callable is True)(self, number)
+
+    def _framed(self, message: list[Any]) -> bytes:
+        body = json.dumps(message, check_circular=False).encode()
+        if len(body) > MAX_FRAME:
+            raise TooLarge
+        return len(body).to_bytes(4) + body
+
+    def _send(self, frame: bytes) -> None:
+        if self.broken:
+            raise Broken(self.broken)
+        try:
+            self.writer.write(frame)
+            self.writer.flush()
+        except OSError:
+            raise self._break("ended") from None
+
+    def _receive(self) -> list[Any]:
+        size = int.from_bytes(self.reader.read(4))
+        if size > MAX_FRAME:
+            raise self._break("sent more than the limit")
+        body = self.reader.read(size)
+        if not body or len(body) < size:
+            raise self._break("ended")
+        try:
+            message = json.loads(body)
+        except (ValueError, RecursionError):
+            message = None
+        if not isinstance(message, list) or not message:
+            raise self._break("sent something other than a message")
+        return message
+
+    def _break(self, why: str) -> Broken:
+        self.broken = why
+        return Broken(why)
+
+
+def _crash(fields: Any) -> Crash:
+    kind, text, line, where, shapes, near, builtin = fields
+    return Crash(
+        str(kind)[:60],
+        str(text)[:300],
+        str(line)[:200],
+        str(where)[:100],
+        [str(each)[:100] for each in shapes[:8]],
+        [str(each)[:60] for each in near[:1]],
+        str(builtin),
+    )
+
+
+def _mirror(mine: Any, theirs: Any) -> Any:
+    """Repeat on our copy of an argument what the other end did to its copy in place."""
+    if type(mine) is not type(theirs):
+        return theirs
+    if isinstance(mine, np.ndarray):
+        if (mine.shape, mine.dtype) != (theirs.shape, theirs.dtype) or not mine.flags.writeable:
+            return theirs
+        mine[...] = theirs
+    elif isinstance(mine, dict):
+        merged = {key: _mirror(mine.get(key), value) for key, value in theirs.items()}
+        mine.clear()
+        mine.update(merged)
+    elif isinstance(mine, list):
+        mine[:] = [*map(_mirror, mine, theirs), *theirs[len(mine) :]]
+    elif isinstance(mine, tuple):
+        return (*map(_mirror, mine, theirs), *theirs[len(mine) :])
+    else:
+        return theirs
+    return mine

@@ -1,0 +1,144 @@
+"""Is a result right? Presence, then type, then shape, then value."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from purrceptron.selfcheck.lesson import Key
+from purrceptron.selfcheck.plain import kind_of
+from purrceptron.selfcheck.verdict import listed
+
+
+class Malformed(Exception):
+    """The result lacks a part or has one of the wrong type, so values cannot be compared."""
+
+    def __init__(self, mistake: str, message: str) -> None:
+        super().__init__(message)
+        self.mistake = mistake
+
+
+@dataclass(frozen=True)
+class Part:
+    """One array or number of a result, beside the right one."""
+
+    label: str
+    got: NDArray[Any]
+    want: NDArray[Any]
+    right: bool
+
+
+def close(got: Any, want: Any, key: Key) -> Any:
+    """Entry by entry. The shapes must be compared first, as this broadcasts."""
+    with np.errstate(all="ignore"):
+        return (got == want) | (np.abs(got - want) <= key.atol + key.rtol * np.abs(want))
+
+
+def parts(got: Any, want: Any, key: Key) -> list[Part]:
+    if got is None and want is not None:
+        raise Malformed("no-return", "Your function returns `None`. End it with `return`.")
+    if isinstance(key.returns, str):
+        return list(_parts(key.returns, got, want, key))
+    if not _sequence(got, want) or len(got) != len(key.returns):
+        raise Malformed(
+            "wrong-count",
+            f"It should return {len(key.returns)} values, {listed(key.returns)}, "
+            f"but returns {_described(got)}.",
+        )
+    return [
+        part for each in zip(key.returns, got, want, strict=True) for part in _parts(*each, key)
+    ]
+
+
+def faults(got: Any, want: Any, key: Key) -> list[str]:
+    """The labels of the wrong parts, or why there are no parts. Empty for a right result."""
+    try:
+        return [part.label for part in parts(got, want, key) if not part.right]
+    except Malformed as malformed:
+        return [str(malformed)]
+
+
+def _parts(label: str, got: Any, want: Any, key: Key) -> Iterator[Part]:
+    if isinstance(want, dict):
+        if not isinstance(got, dict):
+            raise _wrong_type(label, got, "a dictionary")
+        if missing := [name for name in want if name not in got]:
+            has = f" It has {listed(list(got)[:12])}." if got else " It is empty."
+            raise Malformed("missing-key", f"`{label}` lacks {listed(missing)}.{has}")
+        for name in want:
+            inner = name if isinstance(name, str) else f"{label}[{name!r}]"
+            yield from _parts(inner, got[name], want[name], key)
+    elif isinstance(want, list) and all(map(_scalar, want)):
+        if not _sequence(got, want):
+            raise _wrong_type(label, got, "a list of numbers")
+        items = [_numbers(label, item) for item in got]
+        if any(item.size != 1 for item in items):
+            raise Malformed("wrong-type", f"Each entry of `{label}` should be a single number.")
+        yield _part(label, np.array([item.item() for item in items]), _numbers(label, want), key)
+    elif isinstance(want, list | tuple):
+        if not _sequence(got, want) or len(got) != len(want):
+            message = f"`{label}` should hold {len(want)} items, but is {_described(got)}."
+            raise Malformed("wrong-count", message)
+        for index, pair in enumerate(zip(got, want, strict=True)):
+            yield from _parts(f"{label}[{index}]", pair[0], pair[1], key)
+    elif _scalar(want) or (isinstance(want, np.ndarray) and want.dtype.kind in "biufc"):
+        numbers = _numbers(label, got)
+        if _scalar(want) and numbers.size == 1:
+            numbers = numbers.reshape(())
+        yield _part(label, numbers, _numbers(label, want), key)
+    elif not np.array_equal(np.array(got, dtype=object), np.array(want, dtype=object)):
+        raise Malformed("wrong-values", f"`{label}` should be {want!r}, but is {got!r:.200}.")
+
+
+def _part(label: str, got: NDArray[Any], want: NDArray[Any], key: Key) -> Part:
+    return Part(label, got, want, got.shape == want.shape and bool(close(got, want, key).all()))
+
+
+def _scalar(value: Any) -> bool:
+    if isinstance(value, np.ndarray):
+        return value.ndim == 0
+    return isinstance(value, int | float | complex | np.number | np.bool_)
+
+
+def _sequence(got: Any, want: Any) -> bool:
+    if isinstance(got, np.ndarray):
+        return got.ndim > 0 and all(map(_scalar, want))
+    return isinstance(got, list | tuple)
+
+
+def _numbers(label: str, value: Any) -> NDArray[Any]:
+    try:
+        array = np.asarray(value)
+    except (ValueError, OverflowError):
+        raise _wrong_type(label, value, "a number or an array") from None
+    if array.dtype.kind not in "biufc" or (isinstance(value, tuple) and array.ndim > 2):
+        raise _wrong_type(label, value, "a number or an array")
+    return array.astype(complex if array.dtype.kind == "c" else float)
+
+
+def _wrong_type(label: str, got: Any, wanted: str) -> Malformed:
+    if got is None:
+        return Malformed("none-returned", f"`{label}` is `None`: it was never given its value.")
+    return Malformed("wrong-type", f"`{label}` should be {wanted}, but is {_described(got)}.")
+
+
+def _described(value: Any) -> str:
+    if isinstance(value, np.ndarray):
+        return f"an array of shape {value.shape}"
+    if isinstance(value, list | tuple):
+        return f"a {kind_of(value)} of {len(value)}"
+    if isinstance(value, dict):
+        return "a dictionary"
+    return "a single number" if _scalar(value) else f"of type `{kind_of(value)}`"
+
+
+def signature(results: list[list[Part]]) -> list[float] | None:
+    """One number per case that stands for all its values. None unless the shapes are right."""
+    if any(part.got.shape != part.want.shape for result in results for part in result):
+        return None
+    rows = [np.concatenate([[0], *(part.got.real.ravel() for part in each)]) for each in results]
+    if not all(np.isfinite(row).all() for row in rows):
+        return None
+    return [float(np.arcsinh(row) @ np.cos(np.arange(row.size) ** 1.5)) for row in rows]

@@ -1,0 +1,194 @@
+"""Name the cause of a failure: first from the catalogue, then from general signs."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from purrceptron.selfcheck import patterns
+from purrceptron.selfcheck.compare import Malformed, Part, faults, parts, signature
+from purrceptron.selfcheck.crash import Crash, meaning
+from purrceptron.selfcheck.lesson import Key, Outcome
+from purrceptron.selfcheck.patterns import Finding, Sample, Series
+from purrceptron.selfcheck.plain import decode, encode
+from purrceptron.selfcheck.traits import Traits
+from purrceptron.selfcheck.verdict import Verdict, listed
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """What an answer that is not right made of the visible cases."""
+
+    key: Key
+    results: list[Any]  # a Crash where it raised
+    expected: list[Any]
+    traits: Traits
+    lesson_variables: list[str]
+    repeatable: bool
+
+
+def diagnose(attempt: Attempt) -> Verdict:
+    crash = next((each for each in attempt.results if isinstance(each, Crash)), None)
+    if crash and crash.kind == "NotImplementedError" and attempt.traits.stub:
+        return NOT_ATTEMPTED
+    known = _known(attempt)
+    cause = re.split(r"(?<=[.?])\s", known[1])[0] if known else ""
+    if crash:
+        if known:
+            # An exception says less than outputs do, so the hint is offered as likely only.
+            return Verdict("error", f"{crash} The usual cause: {known[1]}", known[0], cause)
+        return crashed(crash, _global_read(attempt, crash))
+    try:
+        pairs = zip(attempt.results, attempt.expected, strict=True)
+        compared = [parts(got, want, attempt.key) for got, want in pairs]
+    except Malformed as malformed:
+        mistake, message = known or (malformed.mistake, str(malformed))
+        return Verdict("failed", message, mistake, cause)
+    with np.errstate(all="ignore"):
+        mistake, message = known or _general(attempt, compared)
+    return Verdict("failed", f"{message} {_what_is_right(compared)}".strip(), mistake, cause)
+
+
+NOT_ATTEMPTED = Verdict(
+    "not_attempted",
+    "Not attempted yet. Replace each `raise NotImplementedError` between START CODE HERE and "
+    "END CODE HERE with your code.",
+)
+
+
+def crashed(crash: Crash, finding: Finding | None = None) -> Verdict:
+    if crash.kind == "AssertionError" and not crash.where and crash.text:
+        return Verdict("failed", crash.text, "unmet-requirement")
+    mistake, explanation = finding or meaning(crash)
+    if not crash.where and mistake == "wrong-arguments":
+        explanation = "Keep the parameters of the `def` line as they were given."
+    elif not crash.where and mistake != "result-too-large":
+        mistake, explanation = "unusable-result", "The check could not use what it got from you."
+    return Verdict("error", f"{crash} {explanation}".strip(), mistake)
+
+
+def _known(attempt: Attempt) -> Finding | None:
+    def same(got: Any, outcome: Outcome, want: Any) -> bool:
+        if isinstance(got, Crash) or outcome[0] == "raised":
+            return isinstance(got, Crash) and outcome == ["raised", got.kind, got.text]
+        if encode(got) == outcome[1]:
+            return True
+        stored, key = decode(outcome[1]), attempt.key
+        return faults(got, want, key) == faults(stored, want, key) and _alike(got, stored, key)
+
+    for mistake, hint, outcomes in attempt.key.mistakes:
+        if all(map(same, attempt.results, outcomes, attempt.expected)):
+            return mistake, hint
+    return None
+
+
+def _alike(got: Any, stored: Any, key: Key) -> bool:
+    """Compare with a wrong result, which may have any structure and hold NaN."""
+    ours, theirs = dict(patterns.arrays_in("", got)), dict(patterns.arrays_in("", stored))
+    return bool(theirs) and all(
+        name in ours
+        and (ours[name].shape == value.shape or ours[name].size == value.size == 1)
+        and np.allclose(ours[name], value, key.rtol, key.atol, equal_nan=True)
+        for name, value in theirs.items()
+    )
+
+
+def _ignored(attempt: Attempt) -> list[str]:
+    key = attempt.key
+    unused = [each for each in attempt.traits.unused if each not in key.unused]
+    return [key.parameters[each] for each in unused if each < len(key.parameters)]
+
+
+def _global_read(attempt: Attempt, crash: Crash | None = None) -> Finding | None:
+    ignored = _ignored(attempt)
+    # The student's own constants are fine, unless they stand in for an argument.
+    read = [
+        name
+        for name in attempt.traits.variables
+        if name in attempt.lesson_variables
+        or name in attempt.key.parameters
+        or (ignored and not name.isupper())
+    ]
+    if crash and crash.kind == "NameError":
+        read = [name for name in attempt.lesson_variables if f"'{name}'" in crash.text]
+        read = [] if crash.near and not ignored else read
+    if not read:
+        return None
+    instead = f", and never reads its argument {listed(ignored)}" if ignored else ""
+    return "notebook-global", (
+        f"It reads {listed(read)} from elsewhere in the notebook{instead}. "
+        "A function must work from its arguments alone."
+    )
+
+
+def _general(attempt: Attempt, compared: list[list[Part]]) -> Finding:
+    wrong = _wrong_series(attempt, compared)
+    if found := _global_read(attempt):
+        return found
+    results, expected = (
+        {str(encode(v)) for v in each} for each in (attempt.results, attempt.expected)
+    )
+    if len(results) == 1 < len(expected):
+        return "constant-result", (
+            "It returns the same result whatever its arguments are. Compute it from them."
+        )
+    if ignored := _ignored(attempt):
+        return "argument-ignored", f"It never reads {listed(ignored)}, which the result depends on."
+    for series in wrong:
+        if found := patterns.shape(series):
+            return found
+    if not attempt.repeatable:
+        return "not-repeatable", (
+            "Two calls with the same arguments give different results. Look for random numbers "
+            "without the seed, or for something that is kept from one call to the next."
+        )
+    slip = _slip(attempt.key, compared)
+    for pattern in patterns.PATTERNS:
+        for series in wrong:
+            if found := pattern(series):
+                return (found[0], f"{found[1]} {slip[1]}") if slip else found
+    if slip:
+        return slip
+    labels = [series.label for series in wrong][:6]
+    failing = sum(not all(part.right for part in case) for case in compared)
+    some = f" in {failing} of the {len(compared)} cases" if failing < len(compared) else ""
+    verb = "have" if labels[1:] else "has"
+    return "wrong-values", f"{listed(labels)} {verb} the right shape but wrong values{some}."
+
+
+def _slip(key: Key, compared: list[list[Part]]) -> Finding | None:
+    if mark := signature(compared):
+        for mistake, message, stored in key.slips:
+            if max(abs(ours - theirs) for ours, theirs in zip(mark, stored, strict=True)) < 1e-5:
+                return mistake, message
+    return None
+
+
+def _wrong_series(attempt: Attempt, compared: list[list[Part]]) -> list[Series]:
+    samples: dict[str, list[Sample]] = {}
+    for case, result in zip(attempt.key.cases, compared, strict=True):
+        named = dict(zip(attempt.key.parameters, decode(case), strict=False))
+        arguments = dict(patterns.arrays_in("", named))
+        for part in result:
+            siblings = {other.label: other.want for other in result if other is not part}
+            samples.setdefault(part.label, []).append(Sample(part, siblings, arguments))
+    every = [Series(label, each, attempt.key) for label, each in samples.items()]
+    return [series for series in every if not all(s.part.right for s in series.samples)]
+
+
+def _what_is_right(compared: list[list[Part]]) -> str:
+    wrong = {part.label for case in compared for part in case if not part.right}
+    case = next(case for case in compared if not all(part.right for part in case))
+    gradients = [(part, re.fullmatch(r"d[Wb](\d+)", part.label)) for part in case]
+    layers = {part.label: int(match[1]) for part, match in gradients if match}
+    if broken := [layers[part.label] for part in case if part.label in layers and not part.right]:
+        # A backward pass runs from the last layer down, so the highest wrong one is the source.
+        start, depth = max(broken), max(layers.values())
+        if above := [label for label, layer in layers.items() if layer > start]:
+            return f"With {depth} layers, {listed(above)} are right; the error starts at layer {start}."
+        return f"With {depth} layers, the error starts at layer {start}, the output layer."
+    right = [part.label for part in case if part.label not in wrong]
+    if not 0 < len(right) <= 6:
+        return ""
+    return f"{listed(right)} {'are' if right[1:] else 'is'} right."

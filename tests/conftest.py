@@ -1,0 +1,41 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from purrceptron.authoring.copies import new_course
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+BIN = Path(sys.executable).parent
+os.environ["PATH"] = f"{BIN}{os.pathsep}{os.environ['PATH']}"
+
+
+def run_command(*args, cwd, expect=None, program="purrceptron", env=None):
+    done = subprocess.run(
+        [shutil.which(program), *map(str, args)],
+        cwd=cwd,
+        env={**os.environ, **(env or {})},
+        capture_output=True,
+        text=True,
+        timeout=500,
+    )
+    assert expect in (None, done.returncode), done.stdout + done.stderr
+    return done
+
+
+@pytest.fixture(scope="session")
+def run():
+    """run("grade", cwd=course, expect=0); with program="nbgrader", one of nbgrader's commands."""
+    return run_command
+
+
+@pytest.fixture
+def course(tmp_path):
+    """The folder that `purrceptron init` makes."""
+    return new_course(tmp_path / "course").root
