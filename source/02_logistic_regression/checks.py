@@ -16,22 +16,27 @@ def away_from_zero(rng, low, high, size=None):
 
 
 def neuron_scoring(rng, n, scores):
-    """A random w, b and X for which the examples get these scores."""
-    w, b = away_from_zero(rng, 0.5, 1.5, (n, 1)), float(away_from_zero(rng, 0.6, 1.4))
+    """A random w, b and X for which the examples get these scores. b is negative for even n."""
+    w, b = away_from_zero(rng, 0.5, 1.5, (n, 1)), rng.uniform(0.6, 1.4) * (1 if n % 2 else -1)
     X = rng.normal(size=(n, len(scores)))
     return w, b, X + w * (scores - w.T @ X - b) / np.sum(w**2)
 
 
 def dataset_shapes_cases(rng, master):
     many, few = rng.integers(7, 10), rng.integers(4, 7)
-    for m_train, m_test, side in [(many, few, 1), (1, few, 2), (2, 1, 4)]:
-        yield tuple(np.zeros((m, side, side, 3), dtype=np.uint8) for m in (m_train, m_test))
+    for m_train, m_test, side in [(many, few, 1), (1, few, 2), (2, 1, many)]:
+        yield tuple((int(m), int(side), int(side), 3) for m in (m_train, m_test))
+
+
+def on_blank_pictures(dataset_shapes, train_shape, test_shape):
+    return dataset_shapes(np.zeros(train_shape), np.zeros(test_shape))
 
 
 dataset_shapes = Exercise(
     "dataset_shapes",
     dataset_shapes_cases,
-    example=(np.zeros((5, 2, 2, 3)), np.zeros((1, 2, 2, 3))),
+    probe=on_blank_pictures,
+    example=((6, 4, 4, 3), (2, 4, 4, 3)),
     returns=("m_train", "m_test", "num_px"),
     hints=[
         "Each of the three numbers is the length of one axis of one of the arguments.",
@@ -210,6 +215,19 @@ flatten_images = Exercise(
             "images.reshape(m, -1, 3).T",
             "The colours still have an axis of their own. All three go into the picture's "
             "column, so the result has just two axes.",
+        ),
+        Mistake(
+            "picture-size-typed-in",
+            "(m, -1)",
+            "(m, 64 * 64 * 3)",
+            "The size of the lesson's pictures is typed in. Read the sizes from `images.shape`, "
+            "so that any pictures work.",
+        ),
+        Mistake(
+            "pictures-taken-as-square",
+            "(m, -1)",
+            "(m, images.shape[1] ** 2 * 3)",
+            "The height is used for the width as well. These pictures need not be square.",
         ),
         Mistake("notebook-global", "m = images.shape[0]", "m = train_images.shape[0]"),
     ],
@@ -495,19 +513,38 @@ propagate = Exercise(
             "The weights and features are multiplied element by element and never added up, so "
             "`A` has a row for each feature. The scores need a matrix product, with `@`.",
         ),
+        *(
+            Mistake(
+                "weights-not-transposed",
+                "w.T @ X",
+                product,
+                "`w` is not transposed. It is a column, and only a row can multiply `X` from the "
+                "left.",
+            )
+            for product in ("w @ X", "np.dot(w, X)")
+        ),
+        *(
+            Mistake(
+                "errors-not-transposed",
+                "X @ dZ.T",
+                product,
+                "The errors are not transposed in `dw`. They are a row, and `X` needs a column "
+                "of m numbers on its right.",
+            )
+            for product in ("X @ dZ", "np.dot(X, dZ)")
+        ),
         Mistake(
             "cost-sign",
             "-np.sum(Y",
             "np.sum(Y",
             "The cost has the wrong sign. The logarithm of a probability is negative, so the "
-            "formula starts with a minus. `dw` and `db` are right.",
+            "formula starts with a minus.",
         ),
         Mistake(
             "cost-not-averaged",
             COST,
             f"-np.sum({LOSSES})",
-            "The cost is m times too large. It is the average of the losses, not their total. "
-            "`dw` and `db` are right.",
+            "The cost is m times too large. It is the average of the losses, not their total.",
         ),
         Mistake(
             "cost-averaged-twice",
@@ -618,14 +655,14 @@ propagate = Exercise(
             DW,
             "X @ dZ.T",
             "`dw` is m times too large, where m is the number of examples. The cost is an "
-            "average over the examples, so its gradient is one too. `cost` and `db` are right.",
+            "average over the examples, so its gradient is one too.",
         ),
         Mistake(
             "db-not-averaged",
             DB,
             "np.sum(dZ)",
             "`db` is m times too large, where m is the number of examples. It is the average of "
-            "the errors, not their total. `cost` and `dw` are right.",
+            "the errors, not their total.",
         ),
         Mistake(
             "gradient-not-averaged",
@@ -638,7 +675,7 @@ propagate = Exercise(
             "dw-averaged-twice",
             DW,
             f"{DW} / m",
-            "`dw` is divided by m twice. Once is enough. `cost` and `db` are right.",
+            "`dw` is divided by m twice. Once is enough.",
         ),
         Mistake(
             "db-averaged-twice",
@@ -909,6 +946,7 @@ optimize = Exercise(
             "There is no variable `dw` here: that name lives inside `propagate`. The slopes come "
             "back in a dictionary, under the keys `dw` and `db`.",
         ),
+        Mistake("no-return", 'return {"w": w, "b": b}, grads, costs', "print(costs)"),
         Mistake("notebook-global", "propagate(w, b, X, Y)", "propagate(w, b, train_set_x, Y)"),
     ],
     styles=[
@@ -941,9 +979,9 @@ def optimize(weights, bias, data, labels, steps, alpha, verbose=False):
 
 
 def predict_cases(rng, master):
-    # Scores just either side of 0 pin the threshold; those at 0.3 and 0.45 expose a lost bias.
+    # Scores just either side of 0 pin the threshold; those around 0.5 expose a lost sigmoid.
     for n, scores in [
-        (3, [-6, -0.45, -0.3, -0.003, 0.003, 0.3, 0.45, 6]),
+        (3, [-6, -1.5, -0.3, -0.003, 0.003, 0.45, 0.55, 6]),
         (2, [-2, -0.01, 0.01, 0.1, 1]),
         (5, [-1.5, -0.2, 0.2]),
         (4, [0.25]),
