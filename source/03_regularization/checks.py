@@ -504,9 +504,10 @@ fit_with_scipy = Exercise(
             "never-moved",
             ("found.x[:-1]", "found.x[-1]"),
             ("np.zeros(n)", "0.0"),
-            "`w` and `b` are still zero. Either they come from the starting point, and not from "
-            "the `.x` of what `minimize` returns, or it could not take a step: `objective` must "
-            "use its `theta`, and return the gradient with its sign unchanged.",
+            "`w` and `b` have hardly moved from zero. Either they come from the starting point, "
+            "and not from the `.x` of what `minimize` returns, or it could not find a way down: "
+            "`objective` must use its `theta`, and return the gradient in the same order, with "
+            "its sign unchanged.",
         ),
         Mistake(
             "flat-weights",
@@ -566,6 +567,39 @@ fit_with_scipy = Exercise(
             "cost, grads =",
             "A number is used as if it were the dictionary of gradients. `propagate_l2` returns "
             "the gradients first and the cost second.",
+        ),
+        Mistake(
+            "jac-missing",
+            " jac=True,",
+            "",
+            "`minimize` finds something other than a number where it expects the cost. Pass "
+            "`jac=True`, and let `objective` return the cost first and the gradient second.",
+        ),
+        Mistake(
+            "flat-weights-passed",
+            "theta[:-1].reshape(n, 1)",
+            "theta[:-1]",
+            "`propagate_l2` is given flat weights, so `dw` comes back with too many entries. Make "
+            "them a column first.",
+        ),
+        Mistake(
+            "gradient-without-db",
+            'np.append(grads["dw"], grads["db"])',
+            'grads["dw"].ravel()',
+            "The gradient lacks an entry for the bias. It holds all of `dw`, and then `db`.",
+        ),
+        Mistake(
+            "column-joined-to-number",
+            'np.append(grads["dw"], grads["db"])',
+            'np.concatenate([grads["dw"], grads["db"]])',
+            "A column and a number cannot be joined as they are. `np.append` flattens both first.",
+        ),
+        Mistake(
+            "start-too-short",
+            "np.zeros(n + 1)",
+            "np.zeros(n)",
+            "The starting point has no place for the bias. It needs one entry more than there "
+            "are weights.",
         ),
         Mistake(
             "start-not-flat",
@@ -846,6 +880,13 @@ one_vs_all = Exercise(
             "(Y == 1).astype(int)",
             "Every row is the classifier of class 1. The labels must change with the class that "
             "the loop has reached.",
+        ),
+        Mistake(
+            "labels-overwritten",
+            "is_class = ",
+            "Y = is_class = ",
+            "The labels for class 0 replace `Y`, so later classes never see the real ones. Give "
+            "the new labels a name of their own.",
         ),
         Mistake(
             "classes-from-one",
