@@ -1,14 +1,17 @@
 """Where each student stands on a lesson: the grader's result joined with the gradebook."""
 
-import json
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from math import fsum
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from nbgrader.api import Assignment, Comment, Grade, Student, SubmittedAssignment, SubmittedNotebook
+
+from purrceptron.classroom.attempts import read_record
 from purrceptron.course import Course
-from purrceptron.gradebook import apply_late_penalties, open_gradebook
+from purrceptron.gradebook import apply_late_penalties, open_gradebook, recorded, stamp
 from purrceptron.grading.exam import tests_digest
 from purrceptron.grading.submission import digest
 from purrceptron.results import Result, read_result
@@ -66,7 +69,6 @@ class Standing:
 
 
 class _Grade(NamedTuple):
-    auto: float | None
     score: float
     by_hand: bool
     pending: bool
@@ -89,6 +91,7 @@ def standings(course: Course, lesson: str) -> list[Standing]:
         apply_late_penalties(course, book, lesson)
         roster = _roster(book)
         due, points, entries = _read(book, lesson)
+        stamps = recorded(book, lesson)
     submitters = set(course.students(lesson))
     tests = tests_digest(course, lesson) if submitters else ""
     found = []
@@ -100,15 +103,16 @@ def standings(course: Course, lesson: str) -> list[Standing]:
             entry = entries.pop(student, _Entry())
             standing = _with_arrival(standing, course, entry, due)
             result = read_result(course.autograded(student, lesson))
-            if result and _is_current(result, course, tests, entry):
+            entered = result and stamps.get(student) == stamp(result)
+            if result and entered and _is_current(result, course.submitted(student, lesson), tests):
                 standing = _with_marks(standing, result, entry, points)
+            elif result and result.status == "grader_error":
+                standing = replace(standing, status="grader_error", notes=tuple(result.notes))
         found.append(standing)
     return found
 
 
 def _roster(book: Any) -> dict[str, dict[str, Any]]:
-    from nbgrader.api import Student
-
     columns = Student.id, Student.first_name, Student.last_name, Student.email, Student.lms_user_id
     return {
         student: {
@@ -124,8 +128,6 @@ def _roster(book: Any) -> dict[str, dict[str, Any]]:
 def _read(book: Any, lesson: str) -> tuple[datetime | None, dict[str, float], dict[str, _Entry]]:
     """The due date, the points of each cell, and the submissions. nbgrader's own properties
     would cost several queries per student."""
-    from nbgrader.api import Assignment, Comment, Grade, SubmittedAssignment, SubmittedNotebook
-
     assignment = book.db.query(Assignment).filter_by(name=lesson).one_or_none()
     notebooks = [each for each in assignment.notebooks if each.name == lesson] if assignment else []
     if not notebooks:
@@ -148,17 +150,16 @@ def _read(book: Any, lesson: str) -> tuple[datetime | None, dict[str, float], di
         SubmittedNotebook.late_submission_penalty,
     ):
         entries[student] = _Entry(*arrival)
-    for student, cell, auto, score, manual, extra, pending in rows(
+    for student, cell, score, manual, extra, pending in rows(
         Grade,
         Grade.cell_id,
-        Grade.auto_score,
         Grade.score,
         Grade.manual_score,
         Grade.extra_credit,
         Grade.needs_manual_grade,
     ):
         by_hand = manual is not None or (bool(extra) and not pending)
-        entries[student].grades[names[cell]] = _Grade(auto, score, by_hand, pending)
+        entries[student].grades[names[cell]] = _Grade(score, by_hand, pending)
     comments = rows(Comment, Comment.cell_id, Comment.manual_comment)
     for student, cell, comment in comments.filter(Comment.manual_comment != ""):
         entries[student].comments[names[cell]] = comment
@@ -168,32 +169,24 @@ def _read(book: Any, lesson: str) -> tuple[datetime | None, dict[str, float], di
 def _with_arrival(
     standing: Standing, course: Course, entry: _Entry, due: datetime | None
 ) -> Standing:
-    record = course.submitted(standing.student, standing.lesson) / ".collected.json"
-    try:
-        collected = dict(json.loads(record.read_bytes()))
-    except (OSError, ValueError, TypeError):
-        collected = {}
+    record = read_record(course.submitted(standing.student, standing.lesson))
     overdue = due and entry.timestamp and entry.timestamp > due + (entry.extension or timedelta())
     return replace(
         standing,
         status="not_graded",
-        lms=collected.get("lms"),
-        lms_id=collected.get("lms_id"),
+        lms=record.lms if record else None,
+        lms_id=record.lms_id if record else None,
         submitted_at=entry.timestamp,
         # The LMS knows nothing of an extension granted here.
-        late=bool(overdue or (collected.get("late") and not entry.extension)),
+        late=bool(overdue or (record and record.late and not entry.extension)),
     )
 
 
-def _is_current(result: Result, course: Course, tests: str, entry: _Entry) -> bool:
-    """Whether the result is of this submission and these tests, and has reached the gradebook."""
-    recorded = {name: grade.auto for name, grade in entry.grades.items()}
-    return (
-        result.tests_digest == tests
-        and bool(recorded)
-        and all(each.tests.items() <= recorded.items() for each in result.exercises)
-        and result.submission_digest == digest(course.submitted(result.student, result.assignment))
-    )
+def _is_current(result: Result, submission: Path, tests: str) -> bool:
+    try:
+        return result.tests_digest == tests and result.submission_digest == digest(submission)
+    except OSError:
+        return False
 
 
 def _with_marks(
