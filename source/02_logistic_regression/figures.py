@@ -43,7 +43,7 @@ def zoom(image: Array) -> None:
     for channel, axis in enumerate(axes[2:]):
         axis.imshow(patch * (np.arange(3) == channel))
         for (row, column), value in np.ndenumerate(patch[:, :, channel]):
-            ink = "black" if channel == 1 and value > 140 else "white"
+            ink = "black" if channel == 1 and value > 160 else "white"
             axis.text(column, row, value, color=ink, ha="center", va="center", fontsize=9)
     for axis, title in zip(axes, ["a picture", "the marked pixels", *COLOURS], strict=True):
         axis.set_title(title)
