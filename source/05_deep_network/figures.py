@@ -118,7 +118,7 @@ def nudge_errors(nudges: Array, errors: Sequence[float]) -> None:
     figure, axis = plt.subplots(figsize=(6.4, 3), layout="constrained")
     axis.loglog(nudges, errors, marker="o", markersize=4)
     axis.set(xlabel="ε", ylabel="error of the estimate")
-    for place, text in ((0.3, "too small:\nrounding"), (0.8, "too large:\nthe curve bends")):
+    for place, text in ((0.3, "too small:\nrounding"), (0.74, "too large:\nthe curve bends")):
         axis.text(place, 0.95, text, transform=axis.transAxes, ha="center", va="top")
     best = nudges[np.argmin(errors)]
     show(figure, f"The error against epsilon makes a V, with its lowest point at {best:.0e}.")
