@@ -47,14 +47,13 @@ def truth_table(xnor_weights):
         weights, bias = np.atleast_2d(network[w], network[b])
         assert weights.shape[1] == len(signal), f"`{w}` needs one column per input of its layer."
         assert bias.shape == (len(weights), 1), f"`{b}` must be a column, with one row per neuron."
-        signal = 0.5 + np.tanh((weights @ signal + bias) / 2) / 2  # the sigmoid
+        signal = 0.5 + np.tanh((bias + weights.dot(signal)) / 2) / 2  # the sigmoid
     return (signal > 0.5).astype(int)
 
 
 xnor_weights = Exercise(
     "xnor_weights",
     lambda rng, master: [()],
-    example=(),
     probe=truth_table,
     returns="truth table",
     hints=[
@@ -594,8 +593,8 @@ relu_backward = Exercise(
         "Where a neuron was off, a small change to its $z$ changes nothing, so no gradient gets "
         "through. `Z` decides where; `dA` supplies the values.",
         "$dz = da$ if $z > 0$, and otherwise $dz = 0$.",
-        "Comparing an array with a number gives an array of `True` and `False`, which count as 1 "
-        "and 0 in a product. `np.where(condition, this, that)` is another way.",
+        "Make a mask from `Z` and multiply by it with `*`. Or use `np.where(mask, this, that)`, "
+        "which picks from `this` where the mask is true and from `that` elsewhere.",
     ],
     mistakes=[
         Mistake(
@@ -1198,7 +1197,7 @@ def trains_smoothly(master, X, Y, sizes, learning_rate, steps):
 
 def model_cases(rng, master):
     for sizes, m, rates, steps, printing in [
-        ((3, 2, 1), 5, (0.03, 0.06), 201, False),
+        ((3, 2, 1), 5, (0.06, 0.12), 101, False),
         ((2, 4, 1), 7, (0.6, 0.9), 12, True),
         ((4, 3, 1), 1, (0.2, 0.4), 3, False),
     ]:
