@@ -112,6 +112,20 @@ calculate_model_output = Exercise(
             "overwrites it each time. Keep one prediction per house, or work on the whole array.",
         ),
         Mistake(
+            "first-prediction-only",
+            "predictions = w[0] + w[1] * X",
+            "for x in X:\n        return w[0] + w[1] * x",
+            "Only the first house's prediction comes back. A `return` inside a loop ends the "
+            "function at once. Keep one prediction per house, or work on the whole array.",
+        ),
+        Mistake(
+            "weights-not-indexed",
+            "w[0] + w[1] * X",
+            "w0 + w1 * X",
+            "The formula's w0 and w1 are not Python names here. They are the two entries of `w`, "
+            "so pick them out with square brackets.",
+        ),
+        Mistake(
             "first-house-skipped",
             "predictions = w[0] + w[1] * X",
             "predictions = np.zeros(len(X))\n"
@@ -365,7 +379,7 @@ compute_gradient = Exercise(
             "dw1-without-sizes",
             "errors * X",
             "errors",
-            "`dw1` is the same as `dw0`: the sizes are missing from it. A change of slope moves "
+            "`dw1` is the same as `dw0`: the sizes are missing from it. A change of `w[1]` moves "
             "a large house's prediction more, so each error is weighted by its size.",
         ),
         Mistake(
@@ -376,11 +390,25 @@ compute_gradient = Exercise(
             "size first, and average afterwards.",
         ),
         Mistake(
+            "dw1-not-one-number",
+            "np.mean(errors * X)",
+            "np.mean(errors) * X",
+            "One of `dw0` and `dw1` is still a whole array, and each should be a single number. "
+            "Take the mean last, after multiplying by the sizes.",
+        ),
+        Mistake(
+            "cost-for-errors",
+            "calculate_model_output(w, X) - y",
+            "squared_error_cost(w, X, y)",
+            "The cost stands where the errors belong. The gradient needs each house's own error, "
+            "its prediction minus its true price.",
+        ),
+        Mistake(
             "errors-times-prices",
             "errors * X",
             "errors * y",
             "`dw1` weights the errors by the prices. They are weighted by the sizes, since the "
-            "size is what the slope multiplies.",
+            "size is what `w[1]` multiplies.",
         ),
         Mistake(
             "error-not-bracketed",
@@ -592,7 +620,7 @@ gradient_descent = Exercise(
             "gradient-computed-once",
             ("for step in", STEP),
             ("slopes = compute_gradient(w, X, y)\n    for step in", "w -= learning_rate * slopes"),
-            "Every step uses the gradient at the starting point. The slope changes as `w` moves, "
+            "Every step uses the gradient at the starting point. It changes as `w` moves, "
             "so compute it inside the loop, from the current weights.",
         ),
         Mistake(
@@ -620,8 +648,8 @@ gradient_descent = Exercise(
             "step-after-the-loop",
             "    " + STEP,
             STEP,
-            "The weights move only once, after the loop has ended. Indent the update so that it "
-            "is inside the loop.",
+            "The weights move only once in all, and stay put while the loop runs. The update must "
+            "be indented inside the loop, and must assign to `w` itself.",
         ),
         Mistake(
             "one-step-too-many",

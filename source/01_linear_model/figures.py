@@ -66,7 +66,7 @@ def houses(
     alt = f"Price against size for {len(sizes)} houses. Larger houses cost more."
     if predictions is not None:
         order = np.argsort(sizes)
-        axis.plot(sizes[order], predictions[order], "-", color=ORANGE, label="model")
+        axis.plot(sizes[order], np.take(predictions, order), "-", color=ORANGE, label="model")
         alt += " The model's straight line runs through them."
     if new is not None:
         label = f"{new[0]:.0f} square feet: {new[1]:.0f}"
