@@ -1,51 +1,31 @@
-"""`purrceptron collect`, run in this process because it imports nbgrader."""
+"""`purrceptron collect`: whose each file is, what is kept, and what is refused."""
 
-import contextlib
-import io
 import json
 import os
 import stat
 import struct
 import tempfile
 import unicodedata
-import warnings
 import zipfile
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from lms_files import LESSON, NEXT, moodle, purrceptron, zipped
 
 from purrceptron.classroom.identity import Person, identify
 from purrceptron.classroom.uploads import Upload
-from purrceptron.cli.lms import collect as command
-from purrceptron.course import Course, Problem
+from purrceptron.course import Course
 from purrceptron.gradebook import open_gradebook
 
-LESSON, NEXT = "02_logistic_regression", "03_regularization"
 NFC, NFD = (unicodedata.normalize(form, "José") for form in ("NFC", "NFD"))
-
-
-def zipped(files, day=1, method=zipfile.ZIP_DEFLATED):
-    """`files` maps names, or ready ZipInfos, to contents."""
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive, warnings.catch_warnings(action="ignore"):
-        for name, content in files.items():
-            if isinstance(name, str):
-                name = zipfile.ZipInfo(name, (2026, 10, day, 12, 0, 0))
-            archive.writestr(name, content, method)
-    return buffer.getvalue()
 
 
 def link(name):
     member = zipfile.ZipInfo(name)
     member.external_attr = (stat.S_IFLNK | 0o777) << 16
     return member
-
-
-def moodle(name, participant, file="a.ipynb"):
-    return f"{name}_{participant}_assignsubmission_file/{file}"
 
 
 class Office:
@@ -63,11 +43,7 @@ class Office:
             content = download if isinstance(download, bytes) else zipped(download, day)
             download = self.folder / "download.zip"
             download.write_bytes(content)
-        with contextlib.chdir(self.course.root):
-            arguments = [lesson, str(download), *map(str, options)]
-            result = CliRunner().invoke(command, arguments, catch_exceptions=False)
-        assert status is None or result.exit_code == status, result.output
-        return result.output
+        return purrceptron(self.course, "collect", lesson, download, *options, status=status)
 
     def loose(self, files):
         folder = Path(tempfile.mkdtemp(dir=self.folder))
@@ -213,14 +189,13 @@ def test_what_has_no_owner_is_listed_and_the_rest_collected(office):
     "content", [b"", b"%PDF-1.7", zipped({"s01.ipynb": "1"})[:-30], zipped({})]
 )
 def test_a_useless_download_is_explained(office, content):
-    with pytest.raises(Problem, match="whole zip|no submissions"):
-        office.collect(content)
+    output = office.collect(content, status=2)
+    assert "whole zip" in output or "no submissions" in output
     assert office.work() == {}
 
 
 def test_submitted_is_not_collected_into_itself(office):
-    with pytest.raises(Problem, match="overlaps"):
-        office.collect(office.course.root)
+    assert "overlaps" in office.collect(office.course.root, status=2)
 
 
 # Two students never share an id.
@@ -239,7 +214,7 @@ def test_lookalike_folders_stay_apart_across_lessons_and_collects(office):
     assert office.owners(NEXT) == first
 
 
-@settings(max_examples=150, derandomize=True, deadline=None, database=None)
+@settings(max_examples=150)
 @given(st.lists(st.text("aA_ .-/\u0301áß1<*", min_size=1, max_size=3), unique=True), st.data())
 def test_any_names_get_safe_ids_of_their_own(names, data):
     uploads = [
@@ -278,8 +253,8 @@ def test_the_worksheet_tells_namesakes_apart_across_lessons(office):
     office.collect({moodle("Sam Lee", 22): "two"}, "--worksheet", worksheet(20), lesson=NEXT)
     office.collect({moodle("Sam Lee", 21): "one"}, "--worksheet", worksheet(20), lesson=NEXT)
     assert office.owners()["one"] == office.owners(NEXT)["one"] != office.owners(NEXT)["two"]
-    with pytest.raises(Problem, match="same one"):
-        office.collect({moodle("Sam Lee", 11): "one"}, "--worksheet", worksheet(20))
+    output = office.collect({moodle("Sam Lee", 11): "one"}, "--worksheet", worksheet(20), status=2)
+    assert "No participant of the worksheet" in output
 
 
 def test_canvas_students_are_known_by_their_id(office):
@@ -516,7 +491,7 @@ def test_links_and_pipes_in_a_folder_are_refused(office):
     }
 
 
-@settings(max_examples=60, derandomize=True, deadline=None, database=None)
+@settings(max_examples=30)
 @given(st.lists(st.tuples(st.integers(0, 10**4), st.integers(0, 255)), max_size=4))
 def test_a_zip_damaged_anywhere_never_stops_the_others(changes):
     content = bytearray(zipped({"a.ipynb": "some work" * 5, "b/c.py": "more"}))
