@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from making import SMALL, add_small_lesson
 
 from purrceptron.authoring.copies import new_course
 
@@ -39,3 +40,17 @@ def run():
 def course(tmp_path):
     """The folder that `purrceptron init` makes."""
     return new_course(tmp_path / "course").root
+
+
+@pytest.fixture(scope="session")
+def built_small(tmp_path_factory):
+    course = new_course(tmp_path_factory.mktemp("small") / "course").root
+    add_small_lesson(course)
+    run_command("build", SMALL, cwd=course, expect=0)
+    return course
+
+
+@pytest.fixture
+def small(built_small, tmp_path):
+    """A course with the small lesson added and built."""
+    return shutil.copytree(built_small, tmp_path / "small")

@@ -74,7 +74,7 @@ def _tree(cell: str) -> ast.Module:
     cell = re.sub(r"(?m)^([ \t]*(?:\w+ *= *)?)%time +", r"\1", cell)
     blank = len(cell) - len(cell.lstrip("\n"))
     try:
-        cell = "\n" * blank + TransformerManager().transform_cell(cell)  # type: ignore[no-untyped-call]
+        cell = "\n" * blank + TransformerManager().transform_cell(cell)
     except Exception:
         return ast.parse(cell)
     return ast.parse(cell)

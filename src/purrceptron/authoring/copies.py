@@ -10,6 +10,7 @@ from pathlib import Path
 from purrceptron.authoring.master import digest_of, is_litter
 from purrceptron.course import PACKAGED, Course, Problem, write_atomically
 from purrceptron.data.chosen import chosen_files, lr_utils
+from purrceptron.data.store import home
 from purrceptron.selfcheck.lesson import FILE, Lesson
 
 _COURSE = (
@@ -46,7 +47,7 @@ def fill_workspace(folder: Path, here: Path) -> list[str]:
         WELCOME: _welcome(lessons)
     }
     if not (folder / "datasets.txt").exists() and not (folder / "datasets").exists():
-        files["datasets.txt"] = f"{(course or here).resolve() / 'datasets'}\n".encode()
+        files["datasets.txt"] = f"{home(course or here).resolve()}\n".encode()
     record = folder / ".copied.json"
     try:
         copied = dict(json.loads(record.read_bytes()))

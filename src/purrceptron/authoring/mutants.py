@@ -18,14 +18,36 @@ class Mutant:
 
 
 _SIGNS: dict[type[ast.AST], str] = {
-    ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.MatMult: "@", ast.Pow: "**",
-    ast.FloorDiv: "//", ast.Mod: "%", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=",
-    ast.Eq: "==", ast.NotEq: "!=",
+    ast.Add: "+",
+    ast.Sub: "-",
+    ast.Mult: "*",
+    ast.Div: "/",
+    ast.MatMult: "@",
+    ast.Pow: "**",
+    ast.FloorDiv: "//",
+    ast.Mod: "%",
+    ast.Lt: "<",
+    ast.LtE: "<=",
+    ast.Gt: ">",
+    ast.GtE: ">=",
+    ast.Eq: "==",
+    ast.NotEq: "!=",
 }
 _OPERATOR = {sign: kind for kind, sign in _SIGNS.items()}
 _CONFUSED = {
-    "+": "- *", "-": "+", "*": "/ + @", "/": "* //", "@": "*", "**": "*", "%": "//",
-    "<": "> <=", "<=": "> <", ">": "< >=", ">=": "< >", "==": "!=", "!=": "==",
+    "+": "- *",
+    "-": "+",
+    "*": "/ + @",
+    "/": "* //",
+    "@": "*",
+    "**": "*",
+    "%": "//",
+    "<": "> <=",
+    "<=": "> <",
+    ">": "< >=",
+    ">=": "< >",
+    "==": "!=",
+    "!=": "==",
 }
 _NEIGHBOURS = [
     {"sum", "mean"},

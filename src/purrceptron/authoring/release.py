@@ -17,7 +17,7 @@ from purrceptron.selfcheck.lesson import FILE, Key, Lesson
 from purrceptron.selfcheck.plain import decode
 from purrceptron.selfcheck.render import shown
 
-STUB = "raise NotImplementedError  # replace this line with your code"
+STUB = 'raise NotImplementedError("Replace this line with your code, then run the cell.")'
 GUIDE = "-guide"  # ends the id of the cell with an exercise's example and hints
 
 

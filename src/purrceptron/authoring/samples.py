@@ -1,6 +1,7 @@
 """Generated submissions: right in different styles, wrong in known ways, unfinished and blank."""
 
 import copy
+import inspect
 import json
 import random
 from collections.abc import Iterator, Mapping
@@ -29,11 +30,25 @@ def filled(lesson: Lesson, answers: Mapping[str, str]) -> dict[str, Any]:
     return notebook
 
 
+def _parameters(answer: Any) -> list[str]:
+    return list(inspect.signature(answer).parameters)
+
+
 def generate(course: Course, name: str, count: int, seed: int = 0) -> Iterator[Sample]:
     """The first is all right and the second blank. No two have the same code."""
     master, lesson = read_master(course, name), Lesson.read(course.release(name))
     with loaded(master) as reference:
         exercises = reference.exercises
+        # A style that renames its parameters does not mix with one that calls it by keyword.
+        styles = {
+            each: [
+                style
+                for style in exercise.styles
+                if _parameters(reference.variant(style)[each])
+                == _parameters(reference.namespace[each])
+            ]
+            for each, exercise in exercises.items()
+        }
     rng = random.Random(seed)
     written = [grade_id(cell) for cell in master.cells if role(cell) == "answer"]
     for number in range(count):
@@ -52,6 +67,6 @@ def generate(course: Course, name: str, count: int, seed: int = 0) -> Iterator[S
                 mistake = rng.choices(exercise.mistakes, weights)[0]
                 solution, wrong[each] = mistake.applied_to(solution), mistake.id
             elif exercise:
-                solution = rng.choice([solution, solution, *exercise.styles])
+                solution = rng.choice([solution, solution, *styles[each]])
             answers[each] = f"# Generated for {student}\n{solution}"
         yield Sample(student, json.dumps(filled(lesson, answers), indent=1).encode(), wrong)

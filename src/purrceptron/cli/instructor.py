@@ -109,8 +109,7 @@ def _grade(course: Course, lessons: Sequence[str], **options: Any) -> bool:
 
     tallies = batch.grade(course, lessons, track=_progress, **options)
     for tally in tallies:
-        total = tally.new + tally.unchanged
-        said = f"{tally.lesson}: {total} submissions, {tally.new} graded now, {tally.unchanged} unchanged."
+        said = f"{tally.lesson}: {tally.new} graded now, {tally.unchanged} unchanged."
         if scores := tally.scores:
             said += f" Mean {sum(scores) / len(scores):.1f} of {tally.max_score:g};"
             said += f" {scores.count(tally.max_score)} with full marks."

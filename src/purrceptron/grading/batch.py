@@ -6,10 +6,10 @@ import queue
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from purrceptron.course import Course, write_atomically
 from purrceptron.grading.exam import Exam, exam_for
@@ -18,6 +18,12 @@ from purrceptron.grading.submission import Submission, read_submission
 from purrceptron.results import Result, read_result
 
 BATCH = 250  # results per transaction of the gradebook
+
+
+class Outcome(NamedTuple):
+    result: Result
+    timestamp: str
+    is_new: bool
 
 
 @dataclass
@@ -67,10 +73,7 @@ def grade(
     run_all: bool = False,
     scheduler: str | None = None,
     sandbox: bool = True,
-    track: Callable[
-        [Iterator[tuple[Result, str, bool]], str, int], Iterable[tuple[Result, str, bool]]
-    ]
-    | None = None,
+    track: Callable[[Iterator[Outcome], str, int], Iterable[Outcome]] | None = None,
 ) -> list[Tally]:
     """The caller holds the course's lock."""
     if sandbox and not scheduler:
@@ -99,36 +102,30 @@ def _processors() -> int:
 @contextmanager
 def _working(
     course: Course, exam: Exam, students: list[str], graders: Graders, force: bool
-) -> Iterator[Iterator[tuple[Result, str, bool]]]:
-    """Yields each student's result, their timestamp, and whether the result is new."""
+) -> Iterator[Iterator[Outcome]]:
+    """Start grading at once, and give the outcomes in order."""
     lesson, tests, stopping = exam.lesson.name, exam.digest(), threading.Event()
 
-    def one(student: str) -> tuple[Result, str, bool]:
+    def is_current(old: Result, submission: Submission) -> bool:
+        done = old.ran_all >= exam.run_all if old.status == "graded" else old.status == "unreadable"
+        inputs = submission.student, submission.digest(), tests
+        return done and (old.student, old.submission_digest, old.tests_digest) == inputs
+
+    def one(student: str) -> Outcome:
         folder, submission = course.autograded(student, lesson), Submission(student, {}, {}, "")
         try:
             submission = read_submission(course.submitted(student, lesson))
             old = None if force else read_result(folder)
-            if (
-                old
-                and (old.student, old.submission_digest, old.tests_digest)
-                == (student, submission.digest(), tests)
-                and (
-                    old.status == "unreadable"
-                    or (old.status == "graded" and old.ran_all >= exam.run_all)
-                )
-                and (folder / f"{lesson}.ipynb").exists()
-            ):
-                return old, submission.timestamp, False
+            if old and is_current(old, submission) and (folder / f"{lesson}.ipynb").exists():
+                return Outcome(old, submission.timestamp, False)
             graded = graders.grade(submission)
             if not stopping.is_set():
                 save(course, graded)
         except OSError as error:
             graded = not_graded(submission, exam, "grader_error", f"Not graded: {error}.")
-            try:
+            with suppress(OSError):  # it is still reported, and tried again by the next run
                 save(course, graded)
-            except OSError:
-                pass  # it is still reported, and tried again by the next run
-        return graded.result, submission.timestamp, True
+        return Outcome(graded.result, submission.timestamp, True)
 
     threads = ThreadPoolExecutor(graders.size)
     try:
@@ -149,7 +146,7 @@ def save(course: Course, graded: Graded) -> None:
     write_atomically(folder / "results.json", json.dumps(result.as_json(), indent=1))
 
 
-def _record(course: Course, exam: Exam, outcomes: Iterator[tuple[Result, str, bool]]) -> Tally:
+def _record(course: Course, exam: Exam, outcomes: Iterator[Outcome]) -> Tally:
     # Importing nbgrader takes seconds, in which the workers are already grading.
     from purrceptron import gradebook
 

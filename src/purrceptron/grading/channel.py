@@ -41,7 +41,7 @@ class Handle:
         self._channel.request("setattr", self, name, value)
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self._channel.request("list", self))
+        return iter(list(self._channel.request("list", self)))
 
     def __len__(self) -> int:
         return int(self._channel.request("len", self))
@@ -75,7 +75,8 @@ class Channel:
         namespace: dict[str, Any] | None = None,
     ) -> None:
         self.reader, self.writer, self.namespace = reader, writer, namespace
-        self.operations = {"call": lambda f, args, kwargs: f(*args, **kwargs), **(operations or {})}
+        self.operations: dict[str, Callable[..., Any]] = {"call": _call, **(operations or {})}
+        self.is_grader = namespace is None
         self.lent: dict[int, Any] = {}
         self.numbers: dict[int, int] = {}
         self.broken = ""
@@ -86,7 +87,7 @@ class Channel:
             self._answer(message)
         try:
             if message[0] == "returned":
-                if message[2] is not None:
+                if not self.is_grader and message[2]:
                     _mirror(values, decode(message[2], self._borrow))
                 return decode(message[1], self._borrow)
             error = _crash(decode(message[1])).as_exception()
@@ -105,14 +106,12 @@ class Channel:
         except Exception:
             raise self._break("sent a request that makes no sense") from None
         # KeyboardInterrupt is how the grader's clock stops it, but only a mistake in the student.
-        caught = Exception if self.namespace is None else BaseException
+        caught = Exception if self.is_grader else BaseException
         try:
             result = encode(operation(*values), self._lend)
-            after = encode(values[1:], self._lend) if name == "call" else None
-            changed = after and after[1:] != sent[2:]
-            reply = self._framed(
-                ["returned", result, ["tuple", None, *after[1:]] if changed else None]
-            )  # type: ignore[index]
+            # A stand-in's changes to its arguments reach the student. Theirs never reach a test.
+            after = encode(values, self._lend) if self.is_grader else sent
+            reply = self._framed(["returned", result, after if after[2:] != sent[2:] else None])
         except Broken:
             raise
         except caught as error:
@@ -122,7 +121,7 @@ class Channel:
     def _lend(self, value: Any) -> list[Any]:
         if isinstance(value, Handle) and value._channel is self:
             return ["yours", value._number]
-        if self.namespace is None and not isinstance(value, FunctionType | MethodType | np.ufunc):
+        if self.is_grader and not isinstance(value, FunctionType | MethodType | np.ufunc):
             raise TypeError(f"a {type(value).__name__} is not plain data or a function")
         number = self.numbers.setdefault(id(value), len(self.numbers))
         self.lent[number] = value
@@ -169,6 +168,10 @@ class Channel:
     def _break(self, why: str) -> Broken:
         self.broken = why
         return Broken(why)
+
+
+def _call(function: Callable[..., Any], args: Any, kwargs: Any) -> Any:
+    return function(*args, **kwargs)
 
 
 def _crash(fields: Any) -> Crash:

@@ -2,6 +2,7 @@
 
 import builtins
 import contextlib
+import inspect
 import io
 import marshal
 import operator
@@ -47,11 +48,33 @@ def serve(reader: IO[bytes], writer: IO[bytes]) -> None:
         remember(compiled.co_filename, cell)
         exec(compiled, namespace)
 
+    def stand_in(name: str, right: Any, arity: int) -> None:
+        """Replace a function, and keep its parameters' names, by which others may call it."""
+        try:
+            own = inspect.signature(namespace[name])
+        except (KeyError, TypeError, ValueError):
+            own = inspect.Signature()
+
+        def call(*args: Any, **kwargs: Any) -> Any:
+            if kwargs or len(args) != arity:
+                with contextlib.suppress(TypeError):
+                    bound = own.bind(*args, **kwargs)
+                    bound.apply_defaults()
+                    args, kwargs = bound.args[:arity], {}
+            return right(*args, **kwargs)
+
+        namespace[name] = call
+
+    def clear() -> None:
+        for name in [name for name in namespace if not name.startswith("__")]:
+            del namespace[name]
+
     operations = {
+        "clear": clear,
+        "stand_in": stand_in,
         "run": run,
         "show": lambda codes, cell: _show(codes, cell, namespace),
         "get": lambda name: [namespace[name]] if name in namespace else [],
-        "set": namespace.__setitem__,
         "traits": lambda name, exercises: astuple(traits_of(name, namespace, exercises)),
         "has_loop": lambda name: has_loop(namespace[name]),
         "getitem": operator.getitem,

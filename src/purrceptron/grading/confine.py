@@ -53,7 +53,7 @@ def die_with_parent() -> None:
 def libraries() -> list[Path]:
     """What Python needs to read in order to import."""
     paths = sysconfig.get_paths()
-    folders = [paths["stdlib"], paths["platstdlib"], Path(sys.base_prefix, "lib")]
+    folders = [paths["stdlib"], paths["platstdlib"], os.path.join(sys.base_prefix, "lib")]
     packages = [each for each in sys.path if each.endswith(("site-packages", "dist-packages"))]
     every = [*_SYSTEM.split(), *folders, *site.getsitepackages(), *packages]
     return list({Path(each).resolve() for each in every if os.path.exists(each)})

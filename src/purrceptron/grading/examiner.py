@@ -1,7 +1,9 @@
 """Judge one student's work, exercise by exercise. The grader and `check` both come here."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass, replace
+from inspect import isfunction
 from typing import Any
 
 from purrceptron.authoring.reference import Reference
@@ -27,7 +29,7 @@ class Hidden:
     """The grader's secrets: further cases, whole test cells, and right answers to stand in."""
 
     def __init__(self, reference: Reference, lesson: Lesson, seed: int) -> None:
-        self.reference = reference
+        self.reference, self.lesson = reference, lesson
         self.tests = TestCells(reference.master.cells)
         self.cases: dict[str, list[tuple[Any, Any]]] = {}
         for task in lesson.tasks:
@@ -35,6 +37,17 @@ class Hidden:
                 cases = reference.cases(task.name, seed)
                 expected = reference.expected(task.name, cases, task.key.probe)
                 self.cases[task.name] = list(zip(cases, expected, strict=True))
+
+    def stand_ins(self, names: list[str]) -> dict[str, Any]:
+        right = self.reference.namespace
+        return {name: right[name] for name in names if isfunction(right.get(name))}
+
+    def check(self, name: str, session: Session) -> Verdict:
+        key, answer = self.lesson.task(name).key, session.get(name)
+        assert key
+        tried = ((try_case(answer, case, key.probe, None), want) for case, want in self.cases[name])
+        right = all(is_right(got, want, key) for got, want in tried)
+        return PASSED if right else Verdict("failed", _HIDDEN)
 
 
 @dataclass(frozen=True)
@@ -46,85 +59,87 @@ class Examiner:
     limits: Limits
 
     def examine(self, work: Work) -> list[ExerciseResult]:
-        session = Session(self.launcher, work.program, self.lesson.names, self.limits)
+        with closing(
+            Session(self.launcher, work.program, self.lesson.names, self.limits)
+        ) as session:
+            sitting = _Sitting(self, work, session)
+            # Every message is made in the first round, before the process has seen a hidden case.
+            results = sitting.round(None)
+            return sitting.round(self.hidden) if self.hidden else results
+
+
+class _Sitting:
+    def __init__(self, examiner: Examiner, work: Work, session: Session) -> None:
+        self.examiner, self.work, self.session = examiner, work, session
+        self.lesson, self.seconds = examiner.lesson, examiner.limits.cpu_seconds
+        self.visible: dict[tuple[str, ...], Verdict] = {}  # by test and stand-ins
+        self.uses = {
+            name: {name}.union(*(each.mentions for each in needed(work.program, [name])))
+            for name in self.lesson.names
+        }
+
+    def round(self, hidden: Hidden | None) -> list[ExerciseResult]:
         results: list[ExerciseResult] = []
-        try:
-            for task in self.lesson.tasks:
-                failed = [each.name for each in results if each.status != "passed"]
-                verdicts = [self._verdict(work, session, task, test, failed) for test in task.tests]
-                results.append(_result(task, verdicts, work.code.get(task.name, "")))
-        finally:
-            session.close()
+        for task in self.lesson.tasks:
+            failed = [each.name for each in results if each.status != "passed"]
+            verdicts = [self._verdict(task, test, failed, hidden) for test in task.tests]
+            results.append(_result(task, verdicts, self.work.code.get(task.name, "")))
         return results
 
-    def _verdict(
-        self, work: Work, session: Session, task: Task, test: Test, failed: list[str]
-    ) -> Verdict:
-        if task.name not in work.code:
+    def _verdict(self, task: Task, test: Test, failed: list[str], hidden: Hidden | None) -> Verdict:
+        if task.name not in self.work.code:
             return NOT_ATTEMPTED
-        used = needed(work.program, [task.name]) if failed else []
-        broken = [name for name in failed if any(name in each.mentions for each in used)]
-        if self.hidden and broken:
-            # One mistake costs once. The stand-ins go first, since a broken helper may hang.
-            right = {name: self.hidden.reference.namespace.get(name) for name in failed}
-            stand_ins = {name: value for name, value in right.items() if _is_function(value)}
-            verdict = self._tried(session, task, test, stand_ins)
-            if not verdict.passed and verdict.status != "timeout":
-                own = self._tried(session, task, test, {})
-                verdict = own if own.passed else verdict
-        else:
-            verdict = self._tried(session, task, test, None if not broken else {})
-            if broken and verdict.status not in ("passed", "not_attempted"):
-                verdict = fix_first(broken)
-        if not verdict.passed and task.name in work.syntax_errors:
-            return Verdict("error", work.syntax_errors[task.name], "syntax-error")
+        secrets = self.examiner.hidden
+        tests = secrets.tests if secrets else self.examiner.visible
+        uses = self.uses[task.name].union(*(self.uses.get(n, ()) for n in tests.mentions[test.id]))
+        broken = [name for name in failed if name in uses]
+        # One mistake costs once. Stand-ins go first, since a broken helper may hang.
+        stand_ins = secrets.stand_ins(broken) if secrets else {}
+        verdict = self._tried(task, test, uses, stand_ins, hidden)
+        if stand_ins and verdict.status in ("failed", "error"):
+            own = self._tried(task, test, uses, {}, hidden)
+            verdict = own if own.passed else verdict
+        if not verdict.passed and task.name in self.work.syntax_errors:
+            return Verdict("error", self.work.syntax_errors[task.name], "syntax-error")
+        if broken and not secrets and verdict.status not in ("passed", "not_attempted"):
+            return fix_first(broken)
         return verdict
 
     def _tried(
-        self, session: Session, task: Task, test: Test, stand_ins: Mapping[str, Any] | None
+        self,
+        task: Task,
+        test: Test,
+        uses: set[str],
+        stand_ins: dict[str, Any],
+        hidden: Hidden | None,
     ) -> Verdict:
-        """With None, the exercise calls nothing that failed, so any process will do."""
+        session, known = self.session, (test.id, *stand_ins)
 
-        def visible() -> Verdict:
-            session.ready(session.stand_ins if stand_ins is None else stand_ins)
-            return session.timed(
-                lambda: self.visible.run(
-                    test.id, task.name, session, lambda n: judge(self.lesson, n, session)
-                ),
-                self.limits.cpu_seconds,
+        def run(tests: TestCells, check: Callable[[str], Verdict]) -> Verdict:
+            session.ready(stand_ins, uses)
+            try:
+                return session.timed(
+                    lambda: tests.run(test.id, task.name, session, check), self.seconds
+                )
+            except Stopped as stopped:
+                return stopped.verdict
+
+        if known not in self.visible:
+            if session.saw_hidden:
+                session.close()  # what it raises or returns could quote hidden inputs
+            self.visible[known] = run(
+                self.examiner.visible, lambda n: judge(self.lesson, n, session)
             )
-
-        try:
-            verdict = visible()
-            if not verdict.passed and session.saw_hidden:
-                # What it raises or returns now could quote hidden inputs, so ask a fresh process.
-                session.close()
-                verdict = visible()
-            if verdict.passed and (hidden := self.hidden):
-                session.saw_hidden = True
-                if not session.timed(
-                    lambda: self._passes(hidden, session, task, test), self.limits.cpu_seconds
-                ):
-                    return Verdict("failed", _HIDDEN, "hidden-cases")
-        except Stopped as stopped:
-            return stopped.verdict
-        return verdict
-
-    def _passes(self, hidden: Hidden, session: Session, task: Task, test: Test) -> bool:
-        def check(name: str) -> Verdict:
-            key, answer = self.lesson.task(name).key, session.get(name)
-            assert key
-            right = all(
-                is_right(try_case(answer, case, key.probe, None), want, key)
-                for case, want in hidden.cases[name]
-            )
-            return PASSED if right else Verdict("failed", "")
-
-        return hidden.tests.run(test.id, task.name, session, check).passed
-
-
-def _is_function(value: Any) -> bool:
-    return callable(value) and not isinstance(value, type)
+        if not hidden or not self.visible[known].passed:
+            return self.visible[known]
+        session.ready(stand_ins, uses)
+        session.saw_hidden = True
+        verdict = run(hidden.tests, lambda name: hidden.check(name, session))
+        if verdict.passed:
+            return self.visible[known]
+        return (
+            verdict if verdict.status == "timeout" else Verdict("failed", _HIDDEN, "hidden-cases")
+        )
 
 
 def _result(task: Task, verdicts: list[Verdict], code: str) -> ExerciseResult:

@@ -1,4 +1,4 @@
-"""Start and end the student's process: forked from a warm server, or afresh where there is no fork."""
+"""Start and end the student's process: forked from a warm server, or afresh without fork."""
 
 import contextlib
 import gc
@@ -47,6 +47,8 @@ class Process:
 class Launcher(Protocol):
     """Runs one process at a time, in a fresh folder that shows the lesson's files."""
 
+    confines: bool
+
     def start(self) -> Process: ...
 
     def stop(self) -> int:
@@ -57,7 +59,7 @@ class Spawner:
     """Without confinement or fork: for the user's own code, and on any system."""
 
     def __init__(self, stage: Path) -> None:
-        self.stage = stage
+        self.stage, self.confines = stage, False
         self.running: subprocess.Popen[bytes] | None = None
 
     def start(self) -> Process:
@@ -87,6 +89,7 @@ class ForkServer:
     """Make it before loading anything secret: every child inherits this process's memory."""
 
     def __init__(self, stage: Path) -> None:
+        self.confines = False
         self.control, theirs = socket.socketpair()
         if os.fork() == 0:
             self.control.close()
@@ -96,8 +99,9 @@ class ForkServer:
     def prepare(
         self, modules: Sequence[str], limits: Limits, secrets: Sequence[str] | None
     ) -> None:
-        """Import these once for all. Unless `secrets` is None, confine, and keep those unreadable."""
+        """Import these once for all. Unless `secrets` is None, confine, and hide those folders."""
         self._ask([list(modules), vars(limits), secrets])
+        self.confines = secrets is not None
 
     def start(self) -> Process:
         (their_reader, writer), (reader, their_writer) = os.pipe(), os.pipe()

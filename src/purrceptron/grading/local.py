@@ -42,7 +42,7 @@ def check_notebook(path: Path) -> Result:
 
 
 def _lesson_of(notebook: Notebook, beside: Path) -> tuple[Path, Lesson]:
-    """A course's release comes first, as the grader ignores edits to the files beside a notebook."""
+    """A course's release comes first, as the grader ignores the files beside a notebook."""
     courses = dict.fromkeys([*beside.parents, Path.cwd()])
     folders = [each for course in courses for each in sorted(course.glob("release/[!.]*"))]
     known: dict[str, tuple[Path, Lesson]] = {}

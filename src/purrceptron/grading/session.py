@@ -4,7 +4,7 @@ import contextlib
 import marshal
 import signal
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, TypeVar
 
 import psutil
@@ -50,44 +50,39 @@ class Session:
         self.stand_ins: Mapping[str, Any] = {}
         self.saw_hidden = False  # then nothing that it says may be shown to the student
         self.failures: dict[str, Verdict] = {}  # why a name did not get defined
-        self.fatal: list[Statement] = []
+        self.fatal: list[Statement] = []  # those that hung or ended the process
+        self.running: Statement | None = None
 
-    def ready(self, stand_ins: Mapping[str, Any]) -> None:
-        """Have a process that holds the student's code, with these functions in place of theirs."""
-        if stand_ins.keys() != self.stand_ins.keys():
-            self.close()
-        self.stand_ins = stand_ins
-        while self.process is None or self.channel.broken:
-            self.close()
-            self.process = self.launcher.start()
-            self.channel = Channel(self.process.reader, self.process.writer)
-            self.running: Statement | None = None
+    def ready(self, stand_ins: Mapping[str, Any], uses: Collection[str] = ()) -> None:
+        """Have the student's code loaded, with just these stand-ins among the names in use."""
+        loaded = stand_ins.keys() == self.stand_ins.keys() & uses
+        while not loaded or self.process is None:
+            if is_new := self.process is None:
+                self.process = self.launcher.start()
+                self.channel = Channel(self.process.reader, self.process.writer)
+            self.stand_ins, self.running = stand_ins, None
             try:
                 self.timed(self._load, 3 * self.limits.cpu_seconds)
+                loaded = True
             except Stopped as stopped:
-                if self.running is None:
+                if self.running is None and is_new:
                     raise MachineFault("a process for the student's code did not start") from None
-                self.fatal.append(self.running)
-                self.failures |= dict.fromkeys(self.running.binds, stopped.verdict)
+                if self.running:
+                    self.fatal.append(self.running)
+                    self.failures |= dict.fromkeys(self.running.binds, stopped.verdict)
 
     def _load(self) -> None:
-        self.channel.request("set", "__name__", "__main__")
-        for name, function in self.stand_ins.items():
-            self.channel.request("set", name, function)
-        todo = [
-            s for s in self.program if s not in self.fatal and not s.binds & self.stand_ins.keys()
-        ]
+        with contextlib.suppress(Exception):
+            self.channel.request("clear")
+        self._stand_in(self.stand_ins)
+        todo = [each for each in self.program if each not in self.fatal]
+        # Each fatal statement costs a whole time limit, so there must be an end to them.
         if len(self.fatal) >= MAX_FATAL_STATEMENTS:
             todo = [each for each in todo if each.is_definition or each.is_import]
         if len(self.fatal) >= 2 * MAX_FATAL_STATEMENTS:
             return
-        bound: set[str] = set()
-        failed = []
-        for statement in todo:
-            if self._run(statement):
-                bound |= statement.binds
-            else:
-                failed.append(statement)
+        failed = [each for each in todo if not self._run(each)]
+        bound = set().union(*(each.binds for each in todo if each not in failed))
         # A cell that was moved above what it needs works on the second go.
         for statement in failed:
             if not statement.binds <= bound:
@@ -95,14 +90,21 @@ class Session:
 
     def _run(self, statement: Statement) -> bool:
         self.running = statement
+        code = marshal.dumps(statement.code)
         try:
-            self.channel.request(
-                "run", marshal.dumps(statement.code), statement.cell, statement.imports
-            )
+            self.channel.request("run", code, statement.cell, statement.imports)
         except Exception as error:
-            self.failures |= dict.fromkeys(statement.binds, crashed(crash_of(error, None)))
+            if not self.saw_hidden:
+                self.failures |= dict.fromkeys(statement.binds, crashed(crash_of(error, None)))
             return False
+        self._stand_in(statement.binds & self.stand_ins.keys())
         return True
+
+    def _stand_in(self, names: Iterable[str]) -> None:
+        for name in names:
+            right = self.stand_ins[name]
+            with contextlib.suppress(Exception):
+                self.channel.request("stand_in", name, right, right.__code__.co_argcount)
 
     def timed(self, action: Callable[[], T], seconds: float) -> T:
         """Raises Stopped if the process takes too long or ends."""
@@ -117,7 +119,11 @@ class Session:
             raise Stopped(timed_out(meter.reached)) from None
         except Broken:
             pass
-        why, status = self.channel.broken, self.close()
+        why = self.channel.broken
+        ended_by_itself, status = why == "ended" and meter.wait_for_end(), self.close()
+        # Confined code cannot send signals, so this is the machine running out of memory.
+        if ended_by_itself and self.launcher.confines and status == -signal.SIGKILL:
+            raise MachineFault("the process with the student's code was killed from outside")
         how = f"with signal {signal.strsignal(-status)}" if status < 0 else f"with status {status}"
         message = (
             f"Python itself ended {how} while your code ran. Look for `os._exit` or a crash."
@@ -168,6 +174,14 @@ class _Meter:
         self.pid, self.cpu_seconds, self.idle_seconds = pid, cpu_seconds, idle_seconds
         self.readings: list[float] = []
         self.idle = self.reached = 0.0
+
+    def wait_for_end(self) -> bool:
+        with contextlib.suppress(psutil.Error):
+            for _ in range(1000):
+                if psutil.Process(self.pid).status() == psutil.STATUS_ZOMBIE:
+                    return True
+                time.sleep(0.001)
+        return False
 
     def expired(self) -> bool:
         with contextlib.suppress(psutil.Error):

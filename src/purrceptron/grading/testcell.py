@@ -32,6 +32,7 @@ class TestCells:
     def __init__(self, cells: Sequence[Cell]) -> None:
         self.students: set[str] = set()
         self.tests: dict[str, tuple[str, list[Statement]]] = {}
+        self.mentions: dict[str, set[str]] = {}
         above: list[Statement] = []
         for cell in (cell for cell in cells if cell["cell_type"] == "code"):
             statements = parse(cell["source"]).statements
@@ -39,7 +40,9 @@ class TestCells:
                 self.students.update(*(each.binds for each in statements if not each.is_import))
                 statements = tuple(each for each in statements if each.is_import)
             elif role(cell) == "test":
-                names = set().union(*(each.mentions for each in statements))
+                names = self.mentions[grade_id(cell)] = set().union(
+                    *(each.mentions for each in statements)
+                )
                 trusted = [each for each in above if not each.binds & {"check", *self.students}]
                 self.tests[grade_id(cell)] = cell["source"], needed(trusted, names)
             above += statements

@@ -56,9 +56,9 @@ def prepare(exam: Exam, stage: Path, launcher: Launcher) -> Examiner:
     solved = json.dumps(filled(lesson, master.solutions)).encode()
     for exercise in examiner.examine(work_in(read_notebook(".ipynb", solved), lesson)):
         if exercise.status != "passed":
+            why = "A hidden test fails." if exercise.mistake == "hidden-cases" else exercise.message
             raise Problem(
-                f"The master fails the tests of {exercise.name}, so the test or the master is "
-                f"wrong. {'A hidden test fails.' if exercise.mistake == 'hidden-cases' else exercise.message}"
+                f"The master fails the tests of {exercise.name}, so one of them is wrong. {why}"
             )
     return examiner
 

@@ -154,7 +154,13 @@ _MEANINGS = [
         "A function is used as if it were its result. Call it, with round brackets.",
     ),
     (
-        "'tuple'|tuple indices|inhomogeneous",
+        "inhomogeneous|array element with a sequence",
+        "uneven-pieces",
+        "Pieces of different shapes are put into one array: a tuple that was not unpacked, or an "
+        "array where a single number belongs.",
+    ),
+    (
+        "'tuple'|tuple indices",
         "tuple-used",
         "A value there is a tuple. If a function returns several things, unpack them first.",
     ),

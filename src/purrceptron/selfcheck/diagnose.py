@@ -1,10 +1,11 @@
 """Name the cause of a failure: first from the catalogue, then from general signs."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from purrceptron.selfcheck import patterns
 from purrceptron.selfcheck.compare import Malformed, Part, faults, parts, signature
@@ -69,29 +70,48 @@ def crashed(crash: Crash, finding: Finding | None = None) -> Verdict:
 
 
 def _known(attempt: Attempt) -> Finding | None:
-    def same(got: Any, outcome: Outcome, want: Any) -> bool:
-        if isinstance(got, Crash) or outcome[0] == "raised":
-            return isinstance(got, Crash) and outcome == ["raised", got.kind, got.text]
-        if encode(got) == outcome[1]:
-            return True
-        stored, key = decode(outcome[1]), attempt.key
-        return faults(got, want, key) == faults(stored, want, key) and _alike(got, stored, key)
-
+    best, found = _MOSTLY, None
     for mistake, hint, outcomes in attempt.key.mistakes:
-        if all(map(same, attempt.results, outcomes, attempt.expected)):
-            return mistake, hint
-    return None
+        matches: list[bool] = []
+        for got, outcome, want in zip(attempt.results, outcomes, attempt.expected, strict=True):
+            if (more := _matches(got, outcome, want, attempt.key)) is None:
+                break
+            matches += more
+        else:
+            if matches and (share := sum(matches) / len(matches)) > best:
+                best, found = share, (mistake, hint)
+    return found
 
 
-def _alike(got: Any, stored: Any, key: Key) -> bool:
-    """Compare with a wrong result, which may have any structure and hold NaN."""
-    ours, theirs = dict(patterns.arrays_in("", got)), dict(patterns.arrays_in("", stored))
-    return bool(theirs) and all(
-        name in ours
-        and (ours[name].shape == value.shape or ours[name].size == value.size == 1)
-        and np.allclose(ours[name], value, key.rtol, key.atol, equal_nan=True)
-        for name, value in theirs.items()
-    )
+# Not all: where a mistake makes values run away, two right ways to write the cost part company.
+_MOSTLY = 0.7
+
+
+def _matches(got: Any, outcome: Outcome, want: Any, key: Key) -> list[bool] | None:
+    """For each part that a known mistake gets wrong: is it wrong in the same way? None if it is
+    plainly another mistake."""
+    if isinstance(got, Crash) or outcome[0] == "raised":
+        same = isinstance(got, Crash) and outcome == ["raised", got.kind, got.text]
+        return [True] if same else None
+    stored = decode(outcome[1])
+    if faults(got, want, key) != faults(stored, want, key):
+        return None
+    try:
+        pairs = zip(parts(got, want, key), parts(stored, want, key), strict=True)
+        wrong = [(ours.got, theirs.got) for ours, theirs in pairs if not theirs.right]
+    except Malformed:
+        mine, known = (list(patterns.arrays_in("", each)) for each in (got, stored))
+        same = len(mine) == len(known) and all(
+            _alike(ours.squeeze(), theirs.squeeze(), key)
+            for (_, ours), (_, theirs) in zip(mine, known, strict=True)
+        )
+        return [True] if same else None
+    matches = [_alike(ours, theirs, key) for ours, theirs in wrong]
+    return matches if any(matches) or not matches else None
+
+
+def _alike(ours: NDArray[Any], theirs: NDArray[Any], key: Key) -> bool:
+    return ours.shape == theirs.shape and np.allclose(ours, theirs, key.rtol, key.atol, True)
 
 
 def _ignored(attempt: Attempt) -> list[str]:
@@ -173,20 +193,23 @@ def _wrong_series(attempt: Attempt, compared: list[list[Part]]) -> list[Series]:
         for part in result:
             siblings = {other.label: other.want for other in result if other is not part}
             samples.setdefault(part.label, []).append(Sample(part, siblings, arguments))
-    every = [Series(label, each, attempt.key) for label, each in samples.items()]
+    # Under an exercise's wide tolerance, too many patterns would seem to fit.
+    key = replace(attempt.key, rtol=min(attempt.key.rtol, 1e-4), atol=min(attempt.key.atol, 1e-7))
+    every = [Series(label, each, key) for label, each in samples.items()]
     return [series for series in every if not all(s.part.right for s in series.samples)]
 
 
 def _what_is_right(compared: list[list[Part]]) -> str:
     wrong = {part.label for case in compared for part in case if not part.right}
-    case = next(case for case in compared if not all(part.right for part in case))
+    case = max((case for case in compared if not all(part.right for part in case)), key=len)
     gradients = [(part, re.fullmatch(r"d[Wb](\d+)", part.label)) for part in case]
     layers = {part.label: int(match[1]) for part, match in gradients if match}
     if broken := [layers[part.label] for part in case if part.label in layers and not part.right]:
         # A backward pass runs from the last layer down, so the highest wrong one is the source.
         start, depth = max(broken), max(layers.values())
         if above := [label for label, layer in layers.items() if layer > start]:
-            return f"With {depth} layers, {listed(above)} are right; the error starts at layer {start}."
+            said = f"{listed(above)} are right; the error starts at layer {start}"
+            return f"With {depth} layers, {said}."
         return f"With {depth} layers, the error starts at layer {start}, the output layer."
     right = [part.label for part in case if part.label not in wrong]
     if not 0 < len(right) <= 6:

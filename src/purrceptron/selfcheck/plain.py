@@ -47,7 +47,7 @@ def encode(value: Any, other: Callable[[Any], Any] = lambda v: ["opaque", kind_o
     if isinstance(value, Mapping):
         return ["dict", *[[encode(k, other), encode(v, other)] for k, v in value.items()]]
     if isinstance(value, bytes):
-        return ["bytes", value.decode("latin-1")]
+        return ["bytes", binascii.b2a_base64(value).decode()]
     if isinstance(value, complex):
         return ["complex", value.real, value.imag]
     for scalar in (float, int, str):
@@ -74,7 +74,7 @@ def decode(node: Any, other: Callable[[Any], Any] = lambda node: Opaque(node[1])
     if tag == "dict":
         return {decode(key, other): decode(value, other) for key, value in rest}
     if tag == "bytes":
-        return rest[0].encode("latin-1")
+        return binascii.a2b_base64(rest[0])
     if tag == "complex":
         return complex(*rest)
     return other(node)

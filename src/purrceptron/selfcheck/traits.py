@@ -34,7 +34,7 @@ def _codes(answer: Any) -> list[CodeType]:
 
 
 def _loaded(answer: Any, *operations: str) -> list[str]:
-    names = []
+    names: list[str] = []
     for code in _codes(answer):
         for step in dis.get_instructions(code):
             if any(operation in step.opname for operation in operations):

@@ -1,0 +1,46 @@
+"""A real Dask scheduler and two worker processes, on loopback."""
+
+import os
+import shutil
+import subprocess
+
+import pytest
+from making import L2, free_port, result_of, solved, starting_with, submit, wait_until
+
+from purrceptron.authoring.samples import generate
+from purrceptron.course import Course
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    address, elsewhere = f"tcp://127.0.0.1:{free_port()}", tmp_path / "elsewhere"
+    elsewhere.mkdir()
+    local = "--no-dashboard --dashboard-address 127.0.0.1:0"
+    worker = f"dask worker {address} --host 127.0.0.1 --nthreads 1 --no-nanny {local}"
+    commands = [f"dask scheduler --host {address} {local}", worker, worker]
+    processes = [subprocess.Popen(command.split(), cwd=elsewhere) for command in commands]
+    yield address, processes[1:]
+    for process in processes:
+        process.kill()
+        process.wait()
+
+
+def test_results_equal_a_local_run_when_a_worker_is_killed(course, run, cluster, tmp_path):
+    address, workers = cluster
+    for sample in generate(Course(course), L2, 40):
+        submit(course, sample.student, sample.notebook)
+    snoop = starting_with("sigmoid", f"open({str(course / 'lr_utils.py')!r})")
+    submit(course, "snoop", solved(sigmoid=snoop))
+    submit(course, "unreadable", b"")
+    Course(course).seed()
+    local = shutil.copytree(course, tmp_path / "local")
+    run("grade", cwd=local, expect=1)
+
+    with subprocess.Popen(["purrceptron", "grade", "--scheduler", address], cwd=course) as running:
+        wait_until(lambda: len(list(course.glob("autograded/*/*/results.json"))) >= 8)
+        workers[0].kill()
+        assert len(list(course.glob("autograded/*/*/results.json"))) < 40
+    assert running.returncode == 1
+    for student in os.listdir(course / "submitted"):
+        assert result_of(course, student) == result_of(local, student)
+    assert result_of(course, "snoop")["exercises"][2]["mistake"] == "not-allowed"

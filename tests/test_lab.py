@@ -1,0 +1,92 @@
+"""The student's workspace, and real JupyterLab in Chromium."""
+
+import json
+import shutil
+import socket
+import subprocess
+
+import pytest
+from making import L2, LESSONS, free_port, solved, wait_until
+from playwright.sync_api import expect, sync_playwright
+
+from purrceptron.authoring.copies import fill_workspace
+
+
+def test_work_is_never_overwritten_and_untouched_files_are_renewed(course, run):
+    workspace = course / "workspace"
+    fill_workspace(workspace, course)
+    mine = workspace / L2 / f"{L2}.ipynb"
+    mine.write_text(json.dumps(solved()))
+    for name in (f"{L2}.ipynb", "figures.py"):
+        with (course / "release" / L2 / name).open("a") as file:
+            file.write("\n\n")
+    assert fill_workspace(workspace, course) == [f"{L2}/{L2}.ipynb"]
+    assert json.loads(mine.read_text()) == solved()
+    assert (workspace / L2 / "figures.py").read_text().endswith("\n\n\n")
+
+    for folder in (course, workspace):
+        progress = json.loads(run("check", "--json", cwd=folder, expect=1).stdout)
+        scores = {each["assignment"]: each["score"] for each in progress}
+        assert scores == {**dict.fromkeys(LESSONS, 0), L2: 95}
+    assert "95 of 95" in run("check", cwd=workspace / L2, expect=0).stdout
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+def test_a_student_makes_a_mistake_and_mends_it(tmp_path, monkeypatch):
+    port = free_port()
+    for name in ("JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR"):
+        monkeypatch.setenv(name, str(tmp_path / name))
+    options = f"--no-browser --ip=127.0.0.1 --port={port} --IdentityProvider.token=t"
+    options += " --LabApp.expose_app_in_browser=True --LabApp.news_url=None"
+    server = subprocess.Popen(["purrceptron", "lab", "mine", *options.split()], cwd=tmp_path)
+    try:
+        wait_until(lambda: is_listening(port))
+        with sync_playwright() as playwright:
+            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+            page = browser.new_page(viewport={"width": 1300, "height": 1400})
+            page.set_default_timeout(90_000)
+            page.goto(f"http://127.0.0.1:{port}/?token=t")
+            expect(page.get_by_role("heading", name="Welcome to")).to_be_visible(timeout=90_000)
+            page.locator(f"a[href*='{L2}.ipynb']").click()
+            page.wait_for_function(
+                f"""(w = jupyterapp.shell.currentWidget, w?.title.label == '{L2}.ipynb'
+                    && w.sessionContext.session?.kernel?.status == 'idle')"""
+            )
+
+            def go_to(name):
+                page.evaluate(
+                    """async name => {
+                        const notebook = jupyterapp.shell.currentWidget.content;
+                        notebook.activeCellIndex = notebook.widgets.findIndex(
+                            cell => cell.model.getMetadata('nbgrader')?.grade_id == name);
+                        await notebook.scrollToItem(notebook.activeCellIndex, 'center');
+                    }""",
+                    name,
+                )
+                page.locator(".jp-Cell.jp-mod-active .cm-line").locator(
+                    "visible=true"
+                ).first.click()
+
+            def answer(line):
+                go_to("sigmoid")
+                page.keyboard.press("Control+A")
+                page.keyboard.type(f"def sigmoid(z): return {line}")
+                page.keyboard.press("Shift+Enter")
+                go_to("test_sigmoid")
+                page.keyboard.press("Control+Enter")
+
+            go_to("setup")
+            page.keyboard.press("Shift+Enter")
+            answer("1 / (1 + np.exp(z))")
+            card = page.locator(".jp-RenderedHTMLCommon", has_text="sigmoid: not right yet")
+            expect(card).to_contain_text("sign", timeout=90_000)
+            answer("1 / (1 + np.exp(-z))")
+            expect(page.get_by_text("sigmoid: passed")).to_be_visible(timeout=90_000)
+    finally:
+        server.terminate()
+        server.wait()

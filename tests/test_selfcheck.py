@@ -1,0 +1,107 @@
+"""The in-notebook check, in one real kernel."""
+
+import subprocess
+import sys
+
+import pytest
+from jupyter_client.manager import start_new_kernel
+from making import L2, REPOSITORY, position, released, solutions, starting_with
+
+from purrceptron.authoring.master import read_master
+from purrceptron.authoring.reference import loaded
+from purrceptron.cells import sources
+
+
+@pytest.fixture(scope="module")
+def kernel():
+    manager, client = start_new_kernel(cwd=REPOSITORY.release(L2))
+
+    def run(source):
+        outputs = []
+        client.execute_interactive(source, output_hook=outputs.append, timeout=120)
+        kinds = ("display_data", "error", "stream", "execute_result")
+        return [each["content"] for each in outputs if each["msg_type"] in kinds]
+
+    run("\n".join(sources(released().notebook["cells"], "setup")))
+    yield run
+    client.stop_channels()
+    manager.shutdown_kernel(now=True)
+
+
+@pytest.fixture
+def check(kernel):
+    def answer(name, cell=None):
+        """Define it, check it, and give the card and any error."""
+        kernel(cell or "")
+        card, *error = kernel(f"check({name!r})")
+        assert bool(error) == (f"{name}: passed" not in card["data"]["text/plain"])
+        return card["data"], error
+
+    kernel("\n".join(solutions().values()))
+    return answer
+
+
+def test_a_pass_is_a_card_and_nothing_else(check):
+    noisy = starting_with("sigmoid", "print('hello'); np.exp(1000.0)")
+    card, error = check("sigmoid", noisy)
+    assert "passed" in card["text/html"]
+    assert "overflow" in card["text/plain"]
+
+
+def test_a_loop_gets_advice(check):
+    looped = "def flatten_images(images): return np.array([i.ravel() for i in images]).T"
+    assert "Python loop" in check("flatten_images", looped)[0]["text/plain"]
+
+
+def test_a_stub_is_not_attempted(check):
+    notebook = released().notebook
+    stub = notebook["cells"][position(notebook, "optimize")]["source"]
+    assert "not attempted" in check("optimize", stub)[0]["text/plain"]
+
+
+def test_an_exception_is_shown_at_the_students_line_with_shapes(check):
+    card, [error] = check(
+        "predict", "def predict(w, b, X):\n    z = 1\n    return X @ w < b  # <b>"
+    )
+    assert "Line 3" in card["text/plain"]
+    assert "`w` has shape (" in card["text/plain"]
+    assert "# &lt;b&gt;" in card["text/html"]
+    assert "selfcheck" not in str(error["traceback"]) + card["text/plain"]
+
+
+def test_a_broken_helper_is_named_once(check, kernel):
+    kernel("def sigmoid(z): return z")
+    assert "Fix `sigmoid` first" in check("propagate")[0]["text/plain"]
+    [card] = kernel("score_card()")
+    assert "go back to `sigmoid`" in card["data"]["text/plain"]
+
+
+def test_a_notebook_global_is_noticed(check, kernel):
+    kernel("pictures = np.ones((4, 2, 2, 3))")
+    card, _ = check("flatten_images", "def flatten_images(x): return pictures.reshape(4, -1).T")
+    assert "reads `pictures` from elsewhere" in card["text/plain"]
+
+
+def test_an_endless_loop_is_stopped(check):
+    card, _ = check("sigmoid", "def sigmoid(z):\n    while True: pass")
+    assert "timed out" in card["text/plain"]
+
+
+def test_every_known_mistake_is_named(check, kernel):
+    with loaded(read_master(REPOSITORY, L2)) as reference:
+        exercises = reference.exercises
+    for name, solution in solutions().items():
+        for mistake in exercises[name].mistakes:
+            card, error = check(name, mistake.applied_to(solution))
+            assert error
+            assert mistake.hint in card["text/plain"]
+        kernel(solution)
+
+
+def test_the_checker_needs_only_numpy():
+    script = "import sys; known = set(sys.modules); import purrceptron.selfcheck\n"
+    script += (
+        "print(*{m.split('.')[0] for m in set(sys.modules) - known} - sys.stdlib_module_names)"
+    )
+    imported = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert set(imported.split()) == {"numpy", "purrceptron"}
