@@ -310,6 +310,16 @@ def test_the_roster_is_matched_only_where_that_is_certain(office):
     assert office.owners(NEXT) == {"zoe": "s02", "jo": "jo_kim_7"}
 
 
+def test_odd_ids_in_the_roster(office):
+    office.enrol("../x", lms_user_id="1")
+    office.enrol("o'neil")
+    office.enrol("s09", last_name="s01")
+    office.collect({"x_1_5_a.ipynb": "1"})
+    office.collect({"o'neil.ipynb": "2", "s01.ipynb": "3"})
+    assert office.owners() == {"1": "x_1", "2": "o'neil", "3": "s01"}
+    assert not (office.course.root / "x").exists()
+
+
 # No attempt is lost.
 
 DOWNLOADS = {

@@ -62,7 +62,7 @@ def graded(tmp_path_factory):
     }
     from_moodle = {
         moodle("Zoë ONeil", 11): answered,
-        moodle("Zoë ONeil", 12): wrong,
+        moodle("Zoe\u0308 ONeil", 12): wrong,
         moodle("Group A", 14): answered,
     }
     next_lesson = {"smithjr_101_6_a.ipynb": solved(course, NEXT), moodle("Zoë ONeil", 21): "{}"}

@@ -28,8 +28,9 @@ def columns(
     if wanted and len(lessons) > 1:
         raise Problem(f"Name the one lesson that goes into {wanted}: {', '.join(lessons)}.")
     students = _students(sheet)
+    others = (n for n in sheet.body if n not in students)
     possible = next(
-        (n for n in sheet.body if "pointspossible" in map(letters, sheet.rows[n][:3])), None
+        (n for n in others if "pointspossible" in letters("".join(sheet.rows[n]))), None
     )
     assignments = {
         n: found for n, title in enumerate(sheet.titles) if (found := _ASSIGNMENT.fullmatch(title))
@@ -108,9 +109,9 @@ def _column(sheet: Sheet, index: int, possible: int | None, students: dict[int, 
         return by_any.get(standing.student) or by_any.get(standing.email, [])
 
     points = "" if possible is None else sheet.cell(possible, index)
-    if number(points) is None:
+    if (worth := number(points)) is None:
         raise Problem(
-            f"{sheet.path} does not say how many points {sheet.titles[index]} is worth. "
-            "It needs the row Points Possible under the titles, as Canvas writes it."
+            f"{sheet.path} needs a number for {sheet.titles[index]} in the row Points Possible, "
+            f"and has {points or 'none'}. Export the gradebook again."
         )
-    return Column(index, number(points), students, rows_of)
+    return Column(index, worth, students, rows_of)

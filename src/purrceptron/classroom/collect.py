@@ -91,8 +91,8 @@ def _obstacle(sorter: Sorter, upload: Upload, work: Work, target: Path) -> str:
             "it seems to hold several students' work, so collect it on its own. If it is one "
             "student's, add that id with `nbgrader db student add` and collect again"
         )
-    if target.is_symlink() or target.parent.is_symlink():
-        return f"{target} is behind a symbolic link. Remove the link"
+    if target.is_symlink() or target.parent.is_symlink() or target.is_file():
+        return f"a link or a file stands where the folder {target} belongs. Move it away"
     if work.damaged and target.exists():
         return f"the download is damaged, so the earlier work stays. {work.refused[-1]}"
     try:

@@ -41,7 +41,9 @@ def identify(
 ) -> list[str]:
     """An id for each upload. `submitted` has those who already have a folder for this lesson,
     and `worksheet` Moodle's participants by id, if the instructor gave them."""
-    rules = _Rules(uploads, roster, submitted, worksheet)
+    # nbgrader takes any text as an id, also one that cannot be a folder's name.
+    usable = {s: each for s, each in roster.items() if not re.search(r"[/\\\0]|^\.*$", s)}
+    rules = _Rules(uploads, usable, submitted, worksheet)
     ids: dict[int, str] = {}
     for rule in (rules.collected_before, rules.by_key, rules.by_attachment, rules.by_name):
         taken = set(ids.values())
@@ -119,6 +121,8 @@ class _Rules:
         if len(found) != 1 or self.namesakes[name] > 1 or name == "participant":
             return []
         person = self.roster[found[0]]
+        if upload.lms == "folder" and _is_safe(upload.name):
+            return []
         if upload.lms == "canvas":
             same = name == letters(person.last_name + person.first_name)
         else:
@@ -128,7 +132,7 @@ class _Rules:
 
     def _folder_owner(self, upload: Upload) -> list[str]:
         if upload.name in self.roster:
-            return [upload.name] if _is_safe(upload.name) else []
+            return [upload.name]
         made = _digested(upload.name)
         return [made] if made in self.roster and made not in self.submitted else []
 

@@ -1,7 +1,9 @@
 """Moodle's grading worksheet. Its titles are translated, so its columns are found by shape."""
 
 import re
+import unicodedata
 from collections import Counter
+from typing import Final, Literal
 
 from purrceptron.classroom.identity import Person
 from purrceptron.classroom.sheet import Sheet, number
@@ -11,6 +13,7 @@ from purrceptron.course import Problem
 
 _IDENTIFIER = re.compile(r"[^0-9]+([0-9]+)")
 _EMAIL = re.compile(r"\S+@\S+")
+_FORMS: Final = "NFC", "NFD"  # in ASCII, the first leaves Zoë as Zo and the second as Zoe
 
 
 def participants(sheet: Sheet) -> dict[str, Person]:
@@ -31,8 +34,9 @@ def column(sheet: Sheet, wanted: str | None) -> Column:
     grade, maximum = _grade_columns(sheet, list(ids), wanted)
     points = {number(sheet.cell(row, maximum)) for row in ids}
     if len(points) > 1 or not (worth := points.pop()):
+        found = sorted({repr(sheet.cell(row, maximum)) for row in ids})[:5]
         raise Problem(
-            f"{sheet.path} does not give one maximum for {sheet.titles[grade]}. "
+            f"{sheet.path} needs one number as the maximum grade, and has {', '.join(found)}. "
             "Set the assignment's grade type to Point, and download the worksheet again."
         )
     by_id: dict[str, list[int]] = {}
@@ -53,12 +57,15 @@ def column(sheet: Sheet, wanted: str | None) -> Column:
 def same_person(name: str, row: list[str]) -> bool:
     """Whether a download's name is in this row. A group's download has the group's number, which
     may also be some participant's. Only ASCII is compared, as it survives any encoding."""
-    cells = "".join(_words(" ".join(row)))
-    return all(word in cells for word in _words(name))
+    return any(
+        all(word in "".join(_words(" ".join(row), form)) for word in _words(name, form))
+        for form in _FORMS
+    )
 
 
-def _words(text: str) -> list[str]:
-    return re.findall("[a-z0-9]+", re.sub(r"[^\w\s]|[^\0-\x7f]", "", text.lower()))
+def _words(text: str, form: Literal["NFC", "NFD"]) -> list[str]:
+    text = unicodedata.normalize(form, text).lower()
+    return re.findall("[a-z0-9]+", re.sub(r"[^\w\s]", "", text, flags=re.ASCII))
 
 
 def participant_ids(sheet: Sheet) -> dict[int, str]:

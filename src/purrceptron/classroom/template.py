@@ -23,7 +23,7 @@ class Column:
     """Where a lesson's grades go."""
 
     index: int
-    points: float | None  # None if the file does not say
+    points: float
     students: dict[int, str]  # what to call each student's row
     rows_of: Callable[[Standing], list[int]]
 
@@ -58,7 +58,7 @@ def fill(
     """The cells to change. One that has no grade to take keeps what it holds, because that may
     have been given by hand and Canvas deletes a grade whose cell is empty."""
     title = sheet.titles[column.index]
-    if column.points is not None and column.points <= 0:
+    if column.points <= 0:
         raise Problem(f"{title} is worth no points. Give it some in the LMS, and download again.")
     lists: dict[str, list[str]] = defaultdict(list)
     owners = _owners(column, standings, lists)
@@ -76,17 +76,17 @@ def fill(
         elif old.upper() in ("EX", "N/A"):
             lists["Excused or not assigned in the LMS"].append(label(standing) + holds)
         else:
-            scale = column.points / standing.max_score if column.points else 1
+            scale = column.points / standing.max_score if standing.max_score else 1
             new = figure(max(standing.total, 0) * scale, 2)
             cells[row, column.index] = new.replace(".", mark)
             if old and number(old) != float(new):
                 lists["Another grade replaced"].append(f"{label(standing)}: {old}, now {new}")
-            if column.points and float(new) > column.points:
-                lists["Above the maximum, which Moodle refuses"].append(f"{label(standing)}: {new}")
+            if float(new) > column.points:
+                lists["Above the maximum (Moodle refuses that)"].append(f"{label(standing)}: {new}")
 
     headline = f"{lesson}: {len(cells)} of {len(column.students)} grades in the column {title}"
     worth = next((each.max_score for each in standings if each.total is not None), None)
-    if worth and column.points and worth != column.points:
+    if worth and worth != column.points:
         headline += f", scaled from {figure(worth)} points to its {figure(column.points)}"
     return cells, Summary(headline + ".", dict(lists))
 
