@@ -107,6 +107,7 @@ def test_the_table_tells_every_standing_apart(graded, tmp_path):
     said = purrceptron(graded, "export", "--output", tmp_path / "grades.csv")
     table = read_table(tmp_path / "grades.csv")
     assert {row["assignment"] for row in table} == {LESSON, NEXT}
+    assert list(table[0])[-3:] == ["timestamp", "sigmoid", "why"]
     rows = {row["student_id"]: row for row in table if row["assignment"] == LESSON}
     expected = {
         "smithjr_101": ["graded", "13.5", "10", "3.5", "yes"],

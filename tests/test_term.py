@@ -92,10 +92,13 @@ def formgrader(tmp_path):
                 stderr=file,
             )
         servers.append(server)
-        while server.poll() is None:
+        deadline = time.monotonic() + 120
+        while server.poll() is None and time.monotonic() < deadline:
             with contextlib.suppress(OSError, ValueError):
                 found = json.loads((runtime / f"jpserver-{server.pid}.json").read_text())
-                return Formgrader(found["url"], token)
+                started = Formgrader(found["url"], token)
+                started.call("status")  # the file is written before the server listens
+                return started
             time.sleep(0.1)
         pytest.fail(log.read_text())
 

@@ -30,7 +30,7 @@ def export_table(
     summaries = []
     for lesson in _lessons(course, wanted):
         found = [each for each in standings(course, lesson) if not only or each.student in only]
-        rows += [(_cells(each), {m.name: m.score for m in each.marks}) for each in found]
+        rows += [(_cells(each), _scores(each)) for each in found]
         lists = defaultdict(list)
         for each in found:
             if each.total is None:
@@ -146,6 +146,12 @@ def _cells(standing: Standing) -> list[str]:
         "" if standing.status == "not_submitted" else "yes" if standing.late else "no",
         at.isoformat(" ", "seconds") if at else "",
     ]
+
+
+def _scores(standing: Standing) -> dict[str, float | None]:
+    # Unreadable work has a mark for each test cell instead, which needs no column while empty.
+    was_read = any(each.verdict for each in standing.marks)
+    return {e.name: e.score for e in standing.marks if was_read or e.score is not None}
 
 
 def _text(text: str) -> str:
