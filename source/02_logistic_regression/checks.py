@@ -1096,7 +1096,7 @@ def predict(w, b, X):
 )
 
 
-def model_case(rng, master, n, m_train, m_test, steps, rate):
+def model_case(rng, master, n, m_train, m_test, steps, rate, bias_decides=False):
     """Draw until no answer is a close call, and each set gets both answers and a wrong one."""
     while True:
         X_train, X_test = rng.normal(size=(n, m_train)), rng.normal(size=(n, m_test))
@@ -1105,6 +1105,8 @@ def model_case(rng, master, n, m_train, m_test, steps, rate):
         X_train[:, Y_train.argmax()] = X_train[:, Y_train.argmin()]
         trained = master.optimize(np.zeros((n, 1)), 0.0, X_train, Y_train, steps, rate)[0]
         scores = [trained["w"].T @ X + trained["b"] for X in (X_train, X_test)]
+        if bias_decides and not all((z * (z - trained["b"]) < 0).any() for z in scores):
+            continue
         if all(np.abs(z).min() > 0.001 and z.min() < 0 < z.max() for z in scores):
             Y_test = (scores[1] > 0).astype(int)
             Y_test[0, 0] = 1 - Y_test[0, 0]
@@ -1113,7 +1115,7 @@ def model_case(rng, master, n, m_train, m_test, steps, rate):
 
 def model_cases(rng, master):
     yield model_case(rng, master, 3, 7, 5, 101, rng.uniform(0.03, 0.06))
-    yield model_case(rng, master, 2, 5, 8, 7, rng.uniform(0.15, 0.3))
+    yield model_case(rng, master, 2, 5, 8, 7, rng.uniform(0.15, 0.3), bias_decides=True)
     yield model_case(rng, master, 5, 4, 3, 12, rng.uniform(0.07, 0.12))
 
 

@@ -472,8 +472,8 @@ fit_with_scipy = Exercise(
         "`objective` is an interpreter. It takes `theta` apart, lets `propagate_l2` do the work, "
         "and joins the two gradients. It can use `X`, `Y`, `lambd` and `n` from the function "
         "around it. Afterwards, take the point that was found apart in the same way.",
-        "$\\theta = (w_0, \\dots, w_{n-1}, b)$ has $n + 1$ entries, and the gradient is "
-        "$(dw_0, \\dots, dw_{n-1}, db)$. `propagate_l2` wants the weights as a column, and "
+        "$\\theta = (w_1, \\dots, w_n, b)$ has $n + 1$ entries, and the gradient is "
+        "$(dw_1, \\dots, dw_n, db)$. `propagate_l2` wants the weights as a column, and "
         "returns the gradients first and the cost second.",
         "`v[:-1]` is all of `v` but the last entry, and `v[-1]` is that entry. `.reshape` makes "
         "a column. `np.append(u, v)` flattens both arguments and joins them. Call `minimize` as "

@@ -9,12 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from purrceptron.authoring.mutants import mutants
 from purrceptron.authoring.reference import Reference, results_of
+from purrceptron.authoring.slips import slips_of
 from purrceptron.cells import Cell, grade_id, points, role, sources
 from purrceptron.course import Problem
 from purrceptron.program import needed, statements_of
-from purrceptron.selfcheck.compare import Malformed, parts, signature
 from purrceptron.selfcheck.crash import Crash
 from purrceptron.selfcheck.lesson import Key, Lesson, Outcome, Task, Test
 from purrceptron.selfcheck.plain import decode, encode
@@ -87,7 +86,7 @@ def with_mistakes(lesson: Lesson, reference: Reference, slips: bool) -> Lesson:
     """Add the outputs by which wrong answers are recognised."""
 
     def fill(name: str, key: Key) -> Key:
-        found = list(_slips(reference, name, key)) if slips else []
+        found = slips_of(reference, name, key) if slips else []
         return replace(key, mistakes=list(_mistakes(reference, name, key)), slips=found)
 
     tasks = [replace(task, key=task.key and fill(task.name, task.key)) for task in lesson.tasks]
@@ -115,25 +114,3 @@ def _mistakes(
                     for got in results_of(namespace, name, key.cases, key.probe)
                 ],
             )
-
-
-def _slips(reference: Reference, name: str, key: Key) -> Iterator[tuple[str, str, list[float]]]:
-    expected, seen = [decode(each) for each in key.expected], set()
-    for mutant in mutants(reference.master.solutions[name]):
-        results = results_of(reference.variant(mutant.source), name, key.cases, key.probe, 1)
-        try:
-            compared = [parts(got, want, key) for got, want in zip(results, expected, strict=True)]
-        except Malformed:
-            continue
-        wrong = [part.got.ravel() for case in compared for part in case if not part.right]
-        mark = signature(compared)
-        # Many different slips give all zeros, or the same few labels.
-        if mark and wrong and np.unique(np.concatenate(wrong)).size > 3:
-            rounded = tuple(round(each, 7) for each in mark)
-            if rounded not in seen:
-                seen.add(rounded)
-                yield (
-                    mutant.id,
-                    f"A right answer gives these numbers with {mutant.slip}.",
-                    [*rounded],
-                )

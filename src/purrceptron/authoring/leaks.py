@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from purrceptron.authoring.markers import regions
+from purrceptron.authoring.markers import outside, regions
 from purrceptron.authoring.master import Master
 from purrceptron.cells import grade_id, role, sources
 from purrceptron.selfcheck.lesson import Lesson
@@ -32,7 +32,7 @@ def released_texts(master: Master, lesson: Lesson) -> dict[str, str]:
 
 def leaks(master: Master, texts: dict[str, str]) -> Iterator[str]:
     squeezed = {place: _squeezed(text) for place, text in texts.items()}
-    scaffolds = _squeezed("".join(map(_outside, sources(master.cells, "solution", "test"))))
+    scaffolds = _squeezed("".join(map(outside, sources(master.cells, "solution", "test"))))
     for cell in master.cells:
         if role(cell) not in ("solution", "test", "answer"):
             continue
@@ -49,11 +49,6 @@ def leaks(master: Master, texts: dict[str, str]) -> Iterator[str]:
     for name, content in master.files.items():
         if b"purrceptron.authoring" in content:
             yield f"{name} would leak a copy of checks.py. Move it out of the lesson."
-
-
-def _outside(source: str) -> str:
-    secret = {number for region in regions(source) for number in region.lines}
-    return "\n".join(line for n, line in enumerate(source.split("\n")) if n not in secret)
 
 
 def _secrets(source: str, is_code: bool) -> tuple[set[str], set[str]]:

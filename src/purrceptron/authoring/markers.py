@@ -46,6 +46,12 @@ def regions(source: str) -> list[Region]:
     return found
 
 
+def outside(source: str) -> str:
+    """What students see of a cell."""
+    secret = {number for region in regions(source) for number in region.lines}
+    return "\n".join(line for n, line in enumerate(source.split("\n")) if n not in secret)
+
+
 def _resembles(line: str) -> str:
     if "#" not in line:
         return ""

@@ -2,7 +2,9 @@
 
 import ast
 import copy
-from collections.abc import Iterator
+import itertools
+import re
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from purrceptron.authoring.markers import regions
@@ -63,8 +65,11 @@ _NEIGHBOURS = [
 ]
 
 
-def mutants(solution: str) -> Iterator[Mutant]:
-    """Every single change to the lines that the student writes."""
+def mutants(solution: str, known: Collection[str] = ()) -> Iterator[Mutant]:
+    """Every single change to the lines that the student writes.
+
+    The words quote only the `known` variables, since a student's others have other names.
+    """
     written = {number + 1 for region in regions(solution) for number in region.lines}
     tree = ast.parse(solution)
     names = {node.arg for node in ast.walk(tree) if isinstance(node, ast.arg)}
@@ -75,7 +80,16 @@ def mutants(solution: str) -> Iterator[Mutant]:
                 put.set(new)
                 source = ast.unparse(ast.fix_missing_locations(tree))
                 put.set(node)
-                yield Mutant(mistake, slip + place, source)
+                yield Mutant(mistake, _in_known_words(slip, place, names - set(known)), source)
+
+
+def _in_known_words(slip: str, place: str, foreign: set[str]) -> str:
+    def is_foreign(quoted: str) -> bool:
+        return bool(foreign.intersection(re.findall(r"\w+", quoted)))
+
+    words = re.sub("`[^`]*`", lambda m: "another value" if is_foreign(m[0]) else m[0], slip)
+    words = words.replace("another value where another", "one value where another")
+    return words if is_foreign("".join(re.findall("`[^`]*`", place))) else words + place
 
 
 @dataclass(frozen=True)
@@ -97,13 +111,18 @@ def _places(parent: ast.AST, place: str) -> Iterator[tuple[ast.AST, _Slot, str]]
             if isinstance(node, ast.AST):
                 here = _place(node) if isinstance(node, ast.stmt) else place
                 yield node, _Slot(parent, field, index), here
-                yield from _places(node, here)
+                if not _is_negative_number(node):
+                    yield from _places(node, here)
+
+
+def _is_negative_number(node: ast.AST) -> bool:
+    return isinstance(node, ast.UnaryOp) and bool(re.fullmatch(r"-[\d.]+", ast.unparse(node)))
 
 
 def _place(node: ast.stmt) -> str:
     if isinstance(node, ast.Assign | ast.AugAssign):
         target = node.targets[0] if isinstance(node, ast.Assign) else node.target
-        return f", where `{ast.unparse(target).strip('()')}` is computed"
+        return f", on the way to `{ast.unparse(target).strip('()')}`"
     return ", in the range of a loop" if isinstance(node, ast.For) else ""
 
 
@@ -120,6 +139,8 @@ def _changes(node: ast.AST, names: list[str]) -> Iterator[Change]:
         )
     elif isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
         yield "sign-dropped", "a minus sign left out", node.operand
+        if _is_negative_number(node):
+            yield from _constants(ast.literal_eval(node))
     elif isinstance(node, ast.Constant):
         yield from _constants(node.value)
     elif isinstance(node, ast.Call):
@@ -130,7 +151,7 @@ def _changes(node: ast.AST, names: list[str]) -> Iterator[Change]:
         yield "extra-transpose", f"`{node.id}` transposed", ast.Attribute(node, "T")
         for name in names:
             if name != node.id:
-                yield "wrong-variable", f"`{name}` in place of `{node.id}`", ast.Name(name)
+                yield "wrong-variable", f"`{name}` where `{node.id}` belongs", ast.Name(name)
 
 
 def _operators(node: ast.BinOp | ast.AugAssign | ast.Compare) -> Iterator[Change]:
@@ -138,14 +159,16 @@ def _operators(node: ast.BinOp | ast.AugAssign | ast.Compare) -> Iterator[Change
     for other in _CONFUSED.get(sign, "").split():
         new, operator = copy.copy(node), _OPERATOR[other]()
         vars(new).update({"op": operator, "ops": [operator]})
-        yield "wrong-operator", f"`{other}` in place of `{sign}`", new
+        yield "wrong-operator", f"`{other}` where `{sign}` belongs", new
 
 
 def _operands(node: ast.BinOp) -> Iterator[Change]:
     left, right, sign = node.left, node.right, _SIGNS.get(type(node.op), "")
     for kept, lost in ((left, right), (right, left)):
-        simple = isinstance(lost, ast.Name | ast.Constant)
-        what = f"`{ast.unparse(lost)}`" if simple else "a term" if sign in "+-" else "a factor"
+        what = "a term" if sign in "+-" else "a factor"
+        if isinstance(lost, ast.Name | ast.Constant):
+            text = ast.unparse(lost)
+            what = f"`{text} {sign}`" if lost is left else f"`{sign} {text}`"
         yield "part-left-out", f"{what} left out", kept
     if sign in ("-", "/", "@", "**"):
         yield "wrong-order", f"the two sides of a `{sign}` swapped", ast.BinOp(right, node.op, left)
@@ -169,7 +192,7 @@ def _constants(value: object) -> Iterator[Change]:
     elif isinstance(value, str):
         others = [*_neighbours(value)]
     for other in others:
-        yield "wrong-constant", f"`{other!r}` in place of `{value!r}`", ast.Constant(other)
+        yield "wrong-constant", f"`{other!r}` where `{value!r}` belongs", ast.Constant(other)
 
 
 def _neighbours(name: str) -> list[str]:
@@ -182,9 +205,14 @@ def _calls(node: ast.Call) -> Iterator[Change]:
         owner = node.func.value if isinstance(node.func, ast.Attribute) else None
         function = ast.Attribute(owner, other) if owner else ast.Name(other)
         new = ast.Call(function, node.args, node.keywords)
-        yield "wrong-function", f"`{other}` in place of `{name}`", new
+        yield "wrong-function", f"`{other}` where `{name}` belongs", new
     if len(node.args) == 1 and name.isidentifier():
         yield "step-left-out", f"`{name}` left out", node.args[0]
+    for first, second in itertools.combinations(range(len(node.args)), 2):
+        args = list(node.args)
+        args[first], args[second] = args[second], args[first]
+        swapped = ast.Call(node.func, args, node.keywords)
+        yield "arguments-swapped", f"two arguments of `{name}` swapped", swapped
     for keyword in node.keywords:
         rest = [each for each in node.keywords if each is not keyword]
         yield "option-left-out", f"`{keyword.arg}` left out", ast.Call(node.func, node.args, rest)

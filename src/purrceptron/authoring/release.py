@@ -10,8 +10,8 @@ from nbgrader import preprocessors as stages
 
 from purrceptron.authoring.declare import Exercise
 from purrceptron.authoring.markers import fenced
-from purrceptron.authoring.master import Master
-from purrceptron.cells import Cell, grade_id, role
+from purrceptron.authoring.master import Master, digest_of
+from purrceptron.cells import Cell, grade_id, role, sources
 from purrceptron.course import Problem
 from purrceptron.selfcheck.lesson import FILE, Key, Lesson
 from purrceptron.selfcheck.plain import decode
@@ -54,8 +54,14 @@ def compile_notebook(lesson: Lesson, exercises: dict[str, Exercise]) -> dict[str
             notebook, _ = stage.preprocess(notebook, {})
         except Exception as error:
             raise Problem(f"nbgrader refuses the master: {error.__context__ or error}") from None
+    notebook.metadata.purrceptron["given"] = _given_digest(notebook.cells)
     compiled: dict[str, Any] = json.loads(json.dumps(notebook, sort_keys=True))
     return compiled
+
+
+def _given_digest(cells: list[Cell]) -> str:
+    """Tells a student's edits to the locked cells from an earlier release's."""
+    return digest_of("".join(sources(cells, "setup", "test")).encode())[:12]
 
 
 def _markdown(cell_id: str, source: str) -> Cell:

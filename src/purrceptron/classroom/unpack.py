@@ -8,12 +8,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 from purrceptron.classroom.entries import DAMAGE, MAX_DEPTH, Entry, is_litter, open_zip, zip_entries
+from purrceptron.grading.submission import REFUSALS
 
 MAX_MEGABYTES = 100
 MAX_FILES = 1000
 MAX_ZIP_ENTRIES = 50_000
 MAX_NESTED_ZIPS = 2
-REFUSALS = "not_collected.txt"
 _MAX_NAME_BYTES = 200
 _MAX_PATH_BYTES = 700
 _LIMITS = f"the limit for one student is {MAX_MEGABYTES} MB and {MAX_FILES} files, unpacked"

@@ -178,7 +178,7 @@ def _crash(fields: Any) -> Crash:
     kind, text, line, where, shapes, near, builtin = fields
     return Crash(
         str(kind)[:60],
-        str(text)[:300],
+        str(text)[:600],
         str(line)[:200],
         str(where)[:100],
         [str(each)[:100] for each in shapes[:8]],

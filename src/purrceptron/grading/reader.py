@@ -28,6 +28,7 @@ class StudentCell:
 class Notebook:
     cells: list[StudentCell]
     lesson: str  # as its metadata says, if it does
+    given: str  # which version of the locked cells it was released with
 
 
 def read_notebook(name: str, content: bytes) -> Notebook:
@@ -60,7 +61,8 @@ def read_notebook(name: str, content: bytes) -> Notebook:
     ]
     if sum(len(cell.source) for cell in read) > MAX_SOURCE:
         raise Unreadable(f"has more than the limit of {MAX_SOURCE:,} characters of code and text")
-    return Notebook(read, _text(_at(stored, "metadata", "purrceptron", "lesson"))[:100])
+    ours = _at(stored, "metadata", "purrceptron")
+    return Notebook(read, _text(_at(ours, "lesson"))[:100], _text(_at(ours, "given")))
 
 
 def _at(value: Any, *keys: str) -> Any:

@@ -59,7 +59,8 @@ def recover(submission: Submission, lesson: Lesson, others: Mapping[str, list[st
 def work_in(notebook: Notebook, lesson: Lesson) -> Work:
     released = lesson.notebook["cells"]
     placed = align(notebook.cells, released)
-    notes = damage(placed, released)
+    is_current = notebook.given in ("", lesson.notebook["metadata"]["purrceptron"]["given"])
+    notes = damage(placed, released) if is_current else []
     code = _rejoined(
         {n: each.cell.source for n, each in enumerate(placed) if each.cell.kind == "code"}
     )

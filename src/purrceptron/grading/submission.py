@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 MAX_FILE_MB, MAX_TOTAL_MB, MAX_ENTRIES, MAX_DEPTH = 100, 200, 2000, 8
+REFUSALS = "not_collected.txt"  # where `collect` lists what it would not unpack
 _SKIPPED = ("__MACOSX", "__pycache__", "submission_secret.txt", "selfcheck.json")
 
 
@@ -58,10 +59,12 @@ def read_submission(folder: Path) -> Submission:
                 )
             else:
                 with open(entry, "rb") as file:
-                    files[name] = file.read(256)
+                    files[name] = file.read(1000)
                     if may_be_notebook(name, files[name]):
                         files[name] += file.read()
                         total += size
+    if reasons := " ".join(files.pop(REFUSALS, b"").decode(errors="replace").split()):
+        refused["An upload"] = f"was refused when it was collected: {reasons.rstrip('.')}"
     timestamp = files.pop("timestamp.txt", b"").decode("utf-8-sig", "replace").strip()
     return Submission(folder.parent.name, files, refused, timestamp)
 

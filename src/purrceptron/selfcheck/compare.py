@@ -66,6 +66,10 @@ def _parts(label: str, got: Any, want: Any, key: Key) -> Iterator[Part]:
             raise _wrong_type(label, got, "a dictionary")
         if missing := [name for name in want if name not in got]:
             has = f" It has {listed(list(got)[:12])}." if got else " It is empty."
+            if any("{" in str(name) for name in got):
+                has += " Without an `f` before its quotes, a string keeps its braces."
+            elif got and set(got) < set(want) and list(want)[-1] in got:
+                has += " If a loop should fill them in, check its start and what is indented in it."
             raise Malformed("missing-key", f"`{label}` lacks {listed(missing)}.{has}")
         for name in want:
             inner = name if isinstance(name, str) else f"{label}[{name!r}]"

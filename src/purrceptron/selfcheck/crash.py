@@ -8,6 +8,7 @@ import re
 import traceback
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from types import FrameType
 from typing import Any
 
 import numpy as np
@@ -53,18 +54,33 @@ def crash_of(error: BaseException, namespace: dict[str, Any] | None) -> Crash:
     if not own:
         known = getattr(error, "crash", None)
         return known if isinstance(known, Crash) else Crash(kind, text, builtin=builtin)
-    frame, number = own[-1]
-    line = linecache.getline(frame.f_code.co_filename, number).strip()[:200]
+    # The cell under test is the one to mend, even if a function that it calls raised.
+    cell = own[0][0].f_code.co_filename
+    frame, number = [each for each in own if each[0].f_code.co_filename == cell][-1]
+    line = _line(frame, number)
+    if frame is not own[-1][0]:
+        text = f"{text} (inside `{own[-1][0].f_code.co_name}`, at `{_line(*own[-1])}`)"
     visible = {**frame.f_globals, **frame.f_locals}
     names = dict.fromkeys(re.findall(r"(?<![\w.])[A-Za-z_]\w*", line.partition("#")[0]))
-    shapes = [
-        f"`{name}` has shape {visible[name].shape}"
-        for name in names
-        if isinstance(visible.get(name), np.ndarray)
-    ]
-    function = frame.f_code.co_name
-    where = f"Line {number} of " + ("its cell" if function[0] == "<" else f"`{function}`'s cell")
-    return Crash(kind, text, line, where, shapes[:8], _near(error, list(visible)), builtin)
+    shapes = [f"`{name}` {said}" for name in names if (said := _form(visible.get(name)))]
+    near = _near(error, visible)
+    return Crash(kind, text, line, f"Line {number} of the cell", shapes[:8], near, builtin)
+
+
+def _line(frame: FrameType, number: int) -> str:
+    return linecache.getline(frame.f_code.co_filename, number).strip()[:200]
+
+
+def _form(value: object) -> str:
+    if isinstance(value, np.ndarray):
+        return f"has shape {value.shape}"
+    if isinstance(value, list | tuple):
+        return f"is a {type(value).__name__} of {len(value)}"
+    if isinstance(value, dict):
+        return f"has the keys {', '.join(map(str, list(value)[:8]))}" if value else "is empty"
+    if isinstance(value, float | np.floating):
+        return "is a single number"
+    return f"is {value}" if type(value) is int and abs(value) < 10**9 else ""
 
 
 def remember(filename: str, source: str) -> None:
@@ -72,9 +88,11 @@ def remember(filename: str, source: str) -> None:
     linecache.cache[filename] = (len(source), None, source.splitlines(keepends=True), filename)
 
 
-def _near(error: BaseException, names: list[str]) -> list[str]:
+def _near(error: BaseException, names: dict[str, Any]) -> list[str]:
     if type(error) is not NameError or not error.name:
         return []
+    if error.name in getattr(names.get("self"), "__dict__", ()):
+        return [f"self.{error.name}"]
     if hasattr(np, error.name) and len(error.name) > 2:
         return [f"np.{error.name}"]
     from difflib import get_close_matches
@@ -90,7 +108,12 @@ _MEANINGS = [
     ("MemoryError", "out-of-memory", "It asked for more memory than the limit. Check the shapes."),
     ("TooLarge", "result-too-large", "The right result is small. Check its shape."),
     ("RecursionError", "endless-recursion", "A function keeps calling itself."),
-    ("UnboundLocalError", "unset-variable", "That variable is read before it is given a value."),
+    (
+        "UnboundLocalError",
+        "unset-variable",
+        "The line that gives it a value comes later, or is in a branch or loop that did not run: "
+        "check the order and the indentation.",
+    ),
     ("NameError", "undefined-name", "No argument or earlier line defines that name."),
     ("(Import|ModuleNotFound)Error", "missing-module", "Use numpy and what the lesson imports."),
     (
@@ -101,14 +124,14 @@ _MEANINGS = [
     (
         "matmul|not aligned",
         "matrix-shapes",
-        "A matrix product needs as many columns on the left as rows on the right: check the "
-        "order and the transposes, and that you meant it and not `*`.",
+        "A matrix product needs as many columns on the left as rows on the right. Compare each "
+        "shape with the one that the task states.",
     ),
     (
         "broadcast",
         "elementwise-shapes",
-        "Element-wise arithmetic needs shapes that line up: check the transposes, and whether "
-        "you meant the matrix product `@`.",
+        "Element-wise `+ - * /` needs shapes that line up, and these two do not. Compare each "
+        "shape with the one that the task states.",
     ),
     (
         "cannot reshape",
@@ -166,9 +189,15 @@ _MEANINGS = [
     ),
     ("'list'|multiply sequence", "list-used", "A Python list does not do arithmetic as arrays do."),
     ("concatenate str", "text-plus-number", 'Turn the number into text first, as in `f"W{l}"`.'),
-    ("KeyError", "unknown-key", "The dictionary has no such key. Check its spelling and number."),
+    ("KeyError", "unknown-key", "It asks a dictionary for a key that is not among its keys."),
     ("AxisError", "unknown-axis", "That array has no such axis. Axes count from 0."),
-    ("IndexError", "bad-index", "That index does not exist. Indices count from 0."),
+    ("scalar variable|not subscriptable", "not-indexable", "What it indexes has no parts to pick."),
+    (
+        "out of (range|bounds)",
+        "bad-index",
+        "The index is past the end. The last is the length - 1.",
+    ),
+    ("IndexError", "bad-index", "The index does not fit what it is used on."),
     (
         "positional argument|keyword argument|multiple values for",
         "wrong-arguments",

@@ -149,32 +149,36 @@ def _general(attempt: Attempt, compared: list[list[Part]]) -> Finding:
     results, expected = (
         {str(encode(v)) for v in each} for each in (attempt.results, attempt.expected)
     )
+    misshapen = next(filter(None, map(patterns.shape, wrong)), None)
     if len(results) == 1 < len(expected):
-        return "constant-result", (
-            "It returns the same result whatever its arguments are. Compute it from them."
-        )
+        said = "It returns the same result in every case, though the arguments differ."
+        return "constant-result", f"{said} {misshapen[1]}" if misshapen else said
     if ignored := _ignored(attempt):
         return "argument-ignored", f"It never reads {listed(ignored)}, which the result depends on."
-    for series in wrong:
-        if found := patterns.shape(series):
-            return found
+    if misshapen:
+        return misshapen
     if not attempt.repeatable:
         return "not-repeatable", (
             "Two calls with the same arguments give different results. Look for random numbers "
             "without the seed, or for something that is kept from one call to the next."
         )
     slip = _slip(attempt.key, compared)
+    labels = [series.label for series in wrong][:6]
     for pattern in patterns.PATTERNS:
         for series in wrong:
             if found := pattern(series):
-                return (found[0], f"{found[1]} {slip[1]}") if slip else found
-    if slip:
-        return slip
-    labels = [series.label for series in wrong][:6]
+                others = [label for label in labels if label != series.label]
+                also = f" {listed(others)} {_is(others)} wrong too." if others else ""
+                return found[0], f"{found[1]} {slip[1]}" if slip else found[1] + also
+    if found := slip or (patterns.nearly(wrong[0]) if len(wrong) == 1 else None):
+        return found
     failing = sum(not all(part.right for part in case) for case in compared)
-    some = f" in {failing} of the {len(compared)} cases" if failing < len(compared) else ""
-    verb = "have" if labels[1:] else "has"
-    return "wrong-values", f"{listed(labels)} {verb} the right shape but wrong values{some}."
+    some = f"{failing} of the {len(compared)} cases" if failing < len(compared) else "every case"
+    return "wrong-values", f"{listed(labels)} {_is(labels)} wrong in value, in {some}."
+
+
+def _is(labels: list[str]) -> str:
+    return "are" if labels[1:] else "is"
 
 
 def _slip(key: Key, compared: list[list[Part]]) -> Finding | None:
@@ -211,7 +215,8 @@ def _what_is_right(compared: list[list[Part]]) -> str:
             said = f"{listed(above)} are right; the error starts at layer {start}"
             return f"With {depth} layers, {said}."
         return f"With {depth} layers, the error starts at layer {start}, the output layer."
-    right = [part.label for part in case if part.label not in wrong]
-    if not 0 < len(right) <= 6:
-        return ""
-    return f"{listed(right)} {'are' if right[1:] else 'is'} right."
+    # Labels and counts can agree by chance, and a part that only deep cases have says little.
+    shared = set.intersection(*({part.label for part in each} for each in compared)) - wrong
+    telling = {p.label for each in compared for p in each if (p.want != p.want.round()).any()}
+    right = [p.label for p in case if p.label in shared & telling and "[" not in p.label]
+    return f"{listed(right)} {_is(right)} right in these cases." if 0 < len(right) <= 4 else ""

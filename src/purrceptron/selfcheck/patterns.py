@@ -1,5 +1,6 @@
 """General diagnoses: how one wrong part relates to the right one, in every visible case."""
 
+import operator
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -80,13 +81,28 @@ def shape(series: Series) -> Finding | None:
         if got.ndim < want.ndim:
             return "lost-axis", f"{said} It lacks an axis of length 1, which broadcasting needs."
         return "extra-axis", f"{said} It has an extra axis of length 1."
-    if want.ndim == 0:
-        return "not-summed", f"{said} The sum or mean over its entries is missing."
-    if got.ndim == want.ndim == 1:
-        return "wrong-length", f"`{label}` has {got.size} entries, and should have {want.size}."
-    if all(part.got.size == 1 for part in odd):
-        return "collapsed", f"{said} One number stands where a whole array belongs."
+    for total in (np.sum, np.mean):
+        if want.ndim == 0 and all(close(total(p.got), p.want, series.key) for p in odd):
+            return "not-summed", f"{said} The {total.__name__} over its entries is missing."
+        if series.equals(lambda s, total=total: total(s.part.want)):  # type: ignore[misc]
+            return "no-axis", f"{said} It totals everything, where one `axis` should be totalled."
+    for end, word in ((slice(-1, None), "last"), (slice(1), "first")):
+        if want.ndim and series.is_right_with(operator.itemgetter(end)):
+            return "only-one-kept", (
+                f"{said} It holds only the {word} one: a loop overwrites it, or returns too soon."
+            )
+    if got.ndim == want.ndim > 0 and all(_is_among(part, series.key) for part in odd):
+        return "some-left-out", (
+            f"{said} What it holds is right, but some are left out: check the range of each loop, "
+            "and what is indented in it."
+        )
     return "wrong-shape", said
+
+
+def _is_among(part: Part, key: Key) -> bool:
+    got, want = part.got, part.want
+    fewer = got.shape[1:] == want.shape[1:] and len(got) < len(want)
+    return fewer and all(any(close(row, other, key).all() for other in want) for row in got)
 
 
 def not_finite(series: Series) -> Finding | None:
@@ -253,6 +269,23 @@ def rearranged(series: Series) -> Finding | None:
         np.isin(got, (0, 1)).all() for got, _ in pairs
     ):
         return "not-labels", f"`{series.label}` should hold only 0 and 1, but holds other values."
+    if np.unique(series.first.part.want).size > 2 and all(
+        np.isin(g, (0, 1)).all() for g, _ in pairs
+    ):
+        return "only-labels", (
+            f"`{series.label}` holds only 0 and 1, as a comparison gives. Check the brackets: "
+            "`>` is worked out after `*` and `+`."
+        )
+    return None
+
+
+def nearly(series: Series) -> Finding | None:
+    pairs = [(sample.part.got, sample.part.want) for sample in series.samples]
+    if all(np.allclose(got, want, rtol=2e-3, atol=1e-5) for got, want in pairs):
+        return "nearly-right", (
+            f"`{series.label}` is close, but off by more than rounding explains. A constant typed "
+            "with few digits, or too large a safety term, does that."
+        )
     return None
 
 

@@ -4,10 +4,12 @@ import dis
 import inspect
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from types import CodeType, ModuleType
 from typing import Any
 
-_LOOP = bytes([dis.opmap["FOR_ITER"]]), bytes([dis.opmap["JUMP_BACKWARD"]])
+_LOOP = dis.opmap["GET_ITER"]
+_WRITTEN_OUT = {dis.opmap[name] for name in ("BUILD_TUPLE", "BUILD_LIST", "LOAD_CONST")}
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,9 @@ def _loaded(answer: Any, *operations: str) -> list[str]:
 
 
 def has_loop(answer: Any) -> bool:
-    return any(op in code.co_code[::2] for code in _codes(answer) for op in _LOOP)
+    """A loop over a few things that are written out, as in `for X in (train, test)`, is none."""
+    pairs = (pair for code in _codes(answer) for pair in pairwise(code.co_code[::2]))
+    return any(step == _LOOP and before not in _WRITTEN_OUT for before, step in pairs)
 
 
 def traits_of(name: str, namespace: dict[str, Any], exercises: Collection[str]) -> Traits:
