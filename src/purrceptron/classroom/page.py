@@ -29,7 +29,7 @@ def template(name: str) -> Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(prose=_prose, python=_python, points=points)
+    environment.filters.update(prose=_prose, question=_question, python=_python, points=_points)
     return environment.get_template(name)
 
 
@@ -44,13 +44,21 @@ def lesson_title(course: Course, lesson: str) -> str:
     return heading[1] if heading else lesson
 
 
-def points(value: float) -> str:
+def _points(value: float) -> str:
     return f"{round(value, 2):g}"
 
 
 def _prose(text: str) -> Markup:
     """Text in which `backticks` mark code."""
     return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))
+
+
+def _question(markdown: str) -> Markup:
+    """What follows the last heading, with bold type and subscripts."""
+    text = str(_prose(re.split(r"(?m)^#+ .*", markdown)[-1].strip() or markdown))
+    text = re.sub(r"\$(\w)_(\w)\$", r"\1<sub>\2</sub>", text)
+    text = re.sub(r"\*\*(\w[^*]*)\*\*", r"<b>\1</b>", text)
+    return Markup(re.sub(r"(?<!\n)\n(?![\n*-])", " ", text))
 
 
 def _python(code: str) -> Markup:

@@ -1,6 +1,6 @@
 """Where each student stands on a lesson: the grader's result joined with the gradebook."""
 
-from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from math import fsum
@@ -136,33 +136,31 @@ def _read(book: Any, lesson: str) -> tuple[datetime | None, dict[str, float], di
     graded = [*notebook.grade_cells, *notebook.task_cells]
     names = {cell.id: cell.name for cell in [*graded, *notebook.solution_cells]}
 
-    def rows(table: Any, *columns: Any) -> Any:
-        query = book.db.query(SubmittedAssignment.student_id, *columns)
-        query = query.select_from(SubmittedAssignment).join(SubmittedNotebook)
-        query = query.filter(SubmittedNotebook.notebook_id == notebook.id)
-        return (query.join(table) if table else query).yield_per(2000)
-
-    entries: dict[str, _Entry] = defaultdict(_Entry)
-    for student, *arrival in rows(
-        None,
+    submissions = book.db.query(
+        SubmittedNotebook.id,
+        SubmittedAssignment.student_id,
         SubmittedAssignment.timestamp,
         SubmittedAssignment.extension,
         SubmittedNotebook.late_submission_penalty,
-    ):
-        entries[student] = _Entry(*arrival)
-    for student, cell, score, manual, extra, pending in rows(
-        Grade,
-        Grade.cell_id,
-        Grade.score,
-        Grade.manual_score,
-        Grade.extra_credit,
-        Grade.needs_manual_grade,
-    ):
+    ).join(SubmittedNotebook.assignment)
+    entries, by_id = {}, {}
+    for submitted, student, *arrival in submissions.filter(SubmittedNotebook.notebook == notebook):
+        entries[student] = by_id[submitted] = _Entry(*arrival)
+
+    def rows(table: Any, *columns: Any) -> Iterator[Any]:
+        # These tables are indexed by cell alone: a join would scan them once for each student.
+        query = book.db.query(table.notebook_id, table.cell_id, *columns)
+        for submitted, cell, *values in query.filter(table.cell_id.in_(names)).yield_per(2000):
+            if submitted in by_id:
+                yield by_id[submitted], names[cell], *values
+
+    columns = Grade.score, Grade.manual_score, Grade.extra_credit, Grade.needs_manual_grade
+    for entry, cell, score, manual, extra, pending in rows(Grade, *columns):
         by_hand = manual is not None or (bool(extra) and not pending)
-        entries[student].grades[names[cell]] = _Grade(score, by_hand, pending)
-    comments = rows(Comment, Comment.cell_id, Comment.manual_comment)
-    for student, cell, comment in comments.filter(Comment.manual_comment != ""):
-        entries[student].comments[names[cell]] = comment
+        entry.grades[cell] = _Grade(score, by_hand, pending)
+    for entry, cell, comment in rows(Comment, Comment.manual_comment):
+        if comment:
+            entry.comments[cell] = comment
     return assignment.duedate, {cell.name: cell.max_score for cell in graded}, entries
 
 
