@@ -69,7 +69,8 @@ def deliver(course: Course, standing: Standing, page: str) -> bool:
     names = [lesson]
     if secret and not (submitted / f"{lesson}.ipynb").exists():
         # fetch_feedback asks by the name that the student gave the notebook.
-        names += sorted(notebook.stem for notebook in submitted.glob("*.ipynb"))[:1]
+        stems = sorted(notebook.stem for notebook in submitted.glob("[!.]*.ipynb"))
+        names += [each for each in stems if each.isprintable() and len(each.encode()) < 200][:1]
     for old in folder.glob("*.html"):
         if old.stem not in names:
             old.unlink()

@@ -30,7 +30,7 @@ _NOT_YOUR_FAULT = (
 def write_autograder(course: Course, lesson: str, sandbox: bool) -> Path:
     installed = distribution("purrceptron")
     requirements = [each for each in installed.requires or [] if "extra ==" not in each]
-    files = {
+    files: dict[str, str | bytes] = {
         **{name: (_PACKAGE / "classroom/templates" / name).read_text("utf-8") for name in _SCRIPTS},
         "requirements.txt": "\n".join([*requirements, ""]),
         # Only the code beside it ever unpickles this, as the grader's workers do.
