@@ -12,8 +12,8 @@ from purrceptron.classroom.attempts import read_record
 from purrceptron.classroom.sheet import Sheet, figure, read_sheet
 from purrceptron.classroom.standing import Standing, standings
 from purrceptron.classroom.template import Column, Summary, fill, label, why_blank
-from purrceptron.classroom.unpack import REFUSALS
 from purrceptron.course import Course, Problem, write_atomically
+from purrceptron.grading.submission import REFUSALS
 
 # nbgrader's own export has the same titles, where it has the same columns.
 _TITLES = (

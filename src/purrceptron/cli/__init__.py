@@ -1,5 +1,6 @@
 """The commands. Each imports what it needs when it runs, so that all of them start quickly."""
 
+import sys
 from typing import Any
 
 import click
@@ -24,11 +25,15 @@ class _Commands(click.Group):
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="purrceptron")
-def main() -> None:
+@click.pass_context
+def main(ctx: click.Context) -> None:
     """From a straight line to a deep cat classifier: a numpy course and its autograder.
 
     To learn, start with `lab`. To teach, start with `demo`.
     """
+    if ctx.invoked_subcommand != "lab":
+        # jsonschema does without this optional package, whose import is half of nbgrader's.
+        sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
 
 for command in (

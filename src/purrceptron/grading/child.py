@@ -63,6 +63,7 @@ def serve(reader: IO[bytes], writer: IO[bytes]) -> None:
                     args, kwargs = bound.args[:arity], {}
             return right(*args, **kwargs)
 
+        call.__wrapped__ = namespace.get(name)  # type: ignore[attr-defined]
         namespace[name] = call
 
     def clear() -> None:

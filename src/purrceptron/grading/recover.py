@@ -46,7 +46,7 @@ def recover(submission: Submission, lesson: Lesson, others: Mapping[str, list[st
         causes = [
             f"{name} {refused[name]}." for name in sorted(refused, key=lambda n: n not in lost)
         ]
-        advice = "Ask for the saved .ipynb file of this lesson."
+        advice = "Grading needs the saved .ipynb file of this lesson."
         raise Unreadable("\n".join([*(causes[:5] or ["There is no file."]), advice]))
     notes = [f"Left out {name}, which {refused[name]}." for name in lost[:5]]
     if rivals := [name for name in found if name != best]:

@@ -148,14 +148,14 @@ class Session:
 
     def traits(self, name: str) -> Traits:
         try:
-            calls, variables, unused, stub = self.channel.request("traits", name, self.exercises)
-            names = [str(each)[:60] for each in variables[:20]]
-            positions = [each for each in unused[:20] if each in range(20)]
+            reply = self.channel.request("traits", name, self.exercises)
+            calls, variables, unused, stub, suspects = reply
             return Traits(
-                [n for n in self.exercises if n in calls],
-                names,
-                [*map(int, positions)],
-                stub is True,
+                calls=[each for each in self.exercises if each in calls],
+                variables=[str(each)[:60] for each in variables[:20]],
+                unused=[position for position in range(20) if position in unused],
+                stub=stub is True,
+                suspects=[(str(mistake)[:30], str(said)[:300]) for mistake, said in suspects[:1]],
             )
         except Exception:
             return Traits()

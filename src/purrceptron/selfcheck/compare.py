@@ -97,7 +97,10 @@ def _parts(label: str, got: Any, want: Any, key: Key) -> Iterator[Part]:
 
 
 def _part(label: str, got: NDArray[Any], want: NDArray[Any], key: Key) -> Part:
-    return Part(label, got, want, got.shape == want.shape and bool(close(got, want, key).all()))
+    right = got.shape == want.shape and (
+        got.tobytes() == want.tobytes() or bool(close(got, want, key).all())
+    )
+    return Part(label, got, want, right)
 
 
 def _scalar(value: Any) -> bool:

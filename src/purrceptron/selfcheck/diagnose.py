@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from purrceptron.selfcheck import patterns
 from purrceptron.selfcheck.compare import Malformed, Part, faults, parts, signature
-from purrceptron.selfcheck.crash import Crash, meaning
+from purrceptron.selfcheck.crash import Crash
 from purrceptron.selfcheck.lesson import Key, Outcome
+from purrceptron.selfcheck.meanings import meaning
 from purrceptron.selfcheck.patterns import Finding, Sample, Series
 from purrceptron.selfcheck.plain import decode, encode
 from purrceptron.selfcheck.traits import Traits
@@ -39,7 +40,7 @@ def diagnose(attempt: Attempt) -> Verdict:
         if known:
             # An exception says less than outputs do, so the hint is offered as likely only.
             return Verdict("error", f"{crash} The usual cause: {known[1]}", known[0], cause)
-        return crashed(crash, _global_read(attempt, crash))
+        return crashed(crash, _global_read(attempt, crash) or _suspect(attempt, never_used=False))
     try:
         pairs = zip(attempt.results, attempt.expected, strict=True)
         compared = [parts(got, want, attempt.key) for got, want in pairs]
@@ -48,7 +49,8 @@ def diagnose(attempt: Attempt) -> Verdict:
         return Verdict("failed", message, mistake, cause)
     with np.errstate(all="ignore"):
         mistake, message = known or _general(attempt, compared)
-    return Verdict("failed", f"{message} {_what_is_right(compared)}".strip(), mistake, cause)
+    right = _what_is_right(compared, message)
+    return Verdict("failed", f"{message} {right}".strip(), mistake, cause)
 
 
 NOT_ATTEMPTED = Verdict(
@@ -155,6 +157,8 @@ def _general(attempt: Attempt, compared: list[list[Part]]) -> Finding:
         return "constant-result", f"{said} {misshapen[1]}" if misshapen else said
     if ignored := _ignored(attempt):
         return "argument-ignored", f"It never reads {listed(ignored)}, which the result depends on."
+    if found := _suspect(attempt, never_used=False) if not _slip(attempt.key, compared) else None:
+        return found[0], f"`{wrong[0].label}` is wrong. {found[1]}"
     if misshapen:
         return misshapen
     if not attempt.repeatable:
@@ -172,9 +176,16 @@ def _general(attempt: Attempt, compared: list[list[Part]]) -> Finding:
                 return found[0], f"{found[1]} {slip[1]}" if slip else found[1] + also
     if found := slip or (patterns.nearly(wrong[0]) if len(wrong) == 1 else None):
         return found
+    if found := _suspect(attempt, never_used=True):
+        return found[0], f"{listed(labels)} {_is(labels)} wrong. {found[1]}"
     failing = sum(not all(part.right for part in case) for case in compared)
     some = f"{failing} of the {len(compared)} cases" if failing < len(compared) else "every case"
     return "wrong-values", f"{listed(labels)} {_is(labels)} wrong in value, in {some}."
+
+
+def _suspect(attempt: Attempt, never_used: bool) -> Finding | None:
+    """A variable that is never used is the weakest sign, so it is asked for last."""
+    return next((s for s in attempt.traits.suspects if never_used or s[0] != "never-used"), None)
 
 
 def _is(labels: list[str]) -> str:
@@ -203,7 +214,7 @@ def _wrong_series(attempt: Attempt, compared: list[list[Part]]) -> list[Series]:
     return [series for series in every if not all(s.part.right for s in series.samples)]
 
 
-def _what_is_right(compared: list[list[Part]]) -> str:
+def _what_is_right(compared: list[list[Part]], said: str) -> str:
     wrong = {part.label for case in compared for part in case if not part.right}
     case = max((case for case in compared if not all(part.right for part in case)), key=len)
     gradients = [(part, re.fullmatch(r"d[Wb](\d+)", part.label)) for part in case]
@@ -212,11 +223,12 @@ def _what_is_right(compared: list[list[Part]]) -> str:
         # A backward pass runs from the last layer down, so the highest wrong one is the source.
         start, depth = max(broken), max(layers.values())
         if above := [label for label, layer in layers.items() if layer > start]:
-            said = f"{listed(above)} are right; the error starts at layer {start}"
-            return f"With {depth} layers, {said}."
+            where = f"{listed(above)} are right; the error starts at layer {start}"
+            return f"With {depth} layers, {where}."
         return f"With {depth} layers, the error starts at layer {start}, the output layer."
     # Labels and counts can agree by chance, and a part that only deep cases have says little.
     shared = set.intersection(*({part.label for part in each} for each in compared)) - wrong
     telling = {p.label for each in compared for p in each if (p.want != p.want.round()).any()}
     right = [p.label for p in case if p.label in shared & telling and "[" not in p.label]
+    right = [label for label in right if f"`{label}`" not in said]
     return f"{listed(right)} {_is(right)} right in these cases." if 0 < len(right) <= 4 else ""

@@ -82,8 +82,8 @@ def shape(series: Series) -> Finding | None:
             return "lost-axis", f"{said} It lacks an axis of length 1, which broadcasting needs."
         return "extra-axis", f"{said} It has an extra axis of length 1."
     for total in (np.sum, np.mean):
-        if want.ndim == 0 and all(close(total(p.got), p.want, series.key) for p in odd):
-            return "not-summed", f"{said} The {total.__name__} over its entries is missing."
+        if want.ndim == 0 and all(p.want and close(total(p.got), p.want, series.key) for p in odd):
+            return "not-summed", f"{said} `np.{total.__name__}` of it would be right."
         if series.equals(lambda s, total=total: total(s.part.want)):  # type: ignore[misc]
             return "no-axis", f"{said} It totals everything, where one `axis` should be totalled."
     for end, word in ((slice(-1, None), "last"), (slice(1), "first")):
@@ -96,6 +96,10 @@ def shape(series: Series) -> Finding | None:
             f"{said} What it holds is right, but some are left out: check the range of each loop, "
             "and what is indented in it."
         )
+    if want.ndim and all(
+        p.got.ndim == 0 and close(p.got, p.want.flat[-1], series.key) for p in odd
+    ):
+        return "only-one-kept", f"{said} It is the last entry alone: a loop overwrites the whole."
     return "wrong-shape", said
 
 
@@ -303,6 +307,9 @@ def partly(series: Series) -> Finding | None:
     if len(wide) < 2:
         return None
     wrong = [~close(part.got, part.want, series.key) for part in wide]
+    copies = [np.broadcast_to(part.want[..., :1], part.want.shape) for part in wide]
+    if all(close(p.got, first, series.key).all() for p, first in zip(wide, copies, strict=True)):
+        return "first-repeated", f"`{series.label}` repeats its first column: an index never moves."
     for place, select in _PLACES.items():
         masks = [select(np.indices(each.shape)) for each in wrong]
         if wrong[0].ndim == 1:

@@ -1,6 +1,7 @@
 """Plain data as JSON: the only form in which values are stored or cross between processes."""
 
 import binascii
+import functools
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +10,8 @@ import numpy as np
 
 MAX_BYTES = 16_000_000
 _ARRAY_KINDS = "biufcSU"
+_ATOMS = frozenset({type(None), float, int, bool, str})
+_NUMPY, _SEQUENCES, _MAPPINGS = (np.ndarray, np.generic), (tuple, list, set), (dict, Mapping)
 
 
 class TooLarge(ValueError):
@@ -28,23 +31,24 @@ class Opaque:
 
 def encode(value: Any, other: Callable[[Any], Any] = lambda v: ["opaque", kind_of(v)]) -> Any:
     """Copy the data out of a value. Subclasses lose their methods, `__eq__` among them."""
-    if value is None or type(value) in (float, int, bool, str):
+    if type(value) in _ATOMS:
         return value
-    if isinstance(value, np.ndarray | np.generic):
+    if isinstance(value, _NUMPY):
         if value.nbytes > MAX_BYTES:
             raise TooLarge
-        if value.dtype.kind == "O":
-            return encode(value.tolist(), other)
-        if value.dtype.kind in _ARRAY_KINDS:
+        dtype = value.dtype
+        if dtype.kind in _ARRAY_KINDS:
             data = binascii.b2a_base64(np.asarray(value).tobytes(), newline=False).decode()
             shape = list(value.shape) if isinstance(value, np.ndarray) else None
-            return ["array", value.dtype.str, shape, data]
-    for container in (tuple, list, set):
-        if isinstance(value, container):
-            if len(value) > MAX_BYTES // 8:
-                raise TooLarge
-            return [container.__name__, *[encode(item, other) for item in value]]
-    if isinstance(value, Mapping):
+            return ["array", dtype.str, shape, data]
+        if dtype.kind == "O":
+            return encode(value.tolist(), other)
+    elif isinstance(value, _SEQUENCES):
+        if len(value) > MAX_BYTES // 8:
+            raise TooLarge
+        tag = "tuple" if isinstance(value, tuple) else "list" if isinstance(value, list) else "set"
+        return [tag, *[encode(item, other) for item in value]]
+    elif isinstance(value, _MAPPINGS):
         return ["dict", *[[encode(k, other), encode(v, other)] for k, v in value.items()]]
     if isinstance(value, bytes):
         return ["bytes", binascii.b2a_base64(value).decode()]
@@ -58,16 +62,14 @@ def encode(value: Any, other: Callable[[Any], Any] = lambda v: ["opaque", kind_o
 
 def decode(node: Any, other: Callable[[Any], Any] = lambda node: Opaque(node[1])) -> Any:
     """Build a fresh value. Raises on anything that `encode` would not have written."""
-    if isinstance(node, dict):
-        raise ValueError("not plain data")
-    if not isinstance(node, list):
+    if type(node) in _ATOMS:
         return node
+    if type(node) is not list:
+        raise ValueError("not plain data")
     tag, *rest = node
     if tag == "array":
         name, shape, data = rest
-        if name[1] not in _ARRAY_KINDS or not name[2:].isdigit():
-            raise ValueError("not a plain array")
-        array = np.frombuffer(binascii.a2b_base64(data), np.dtype(name))
+        array = np.frombuffer(binascii.a2b_base64(data), _dtype(name))
         return array[0] if shape is None else array.reshape(shape).copy()
     if tag in _CONTAINERS:
         return _CONTAINERS[tag]([decode(item, other) for item in rest])
@@ -78,6 +80,13 @@ def decode(node: Any, other: Callable[[Any], Any] = lambda node: Opaque(node[1])
     if tag == "complex":
         return complex(*rest)
     return other(node)
+
+
+@functools.lru_cache(maxsize=64)
+def _dtype(name: str) -> np.dtype[Any]:
+    if name[1] not in _ARRAY_KINDS or not name[2:].isdigit():
+        raise ValueError("not a plain array")
+    return np.dtype(name)
 
 
 _CONTAINERS: dict[str, Callable[[list[Any]], Any]] = {"tuple": tuple, "list": list, "set": set}

@@ -8,6 +8,8 @@ from itertools import pairwise
 from types import CodeType, ModuleType
 from typing import Any
 
+from purrceptron.selfcheck.suspects import suspects_in
+
 _LOOP = dis.opmap["GET_ITER"]
 _WRITTEN_OUT = {dis.opmap[name] for name in ("BUILD_TUPLE", "BUILD_LIST", "LOAD_CONST")}
 
@@ -18,6 +20,7 @@ class Traits:
     variables: list[str] = field(default_factory=list)  # notebook globals that hold data
     unused: list[int] = field(default_factory=list)  # positions of arguments never read
     stub: bool = False
+    suspects: list[tuple[str, str]] = field(default_factory=list)
 
 
 def nested(code: CodeType) -> Iterator[CodeType]:
@@ -67,4 +70,5 @@ def traits_of(name: str, namespace: dict[str, Any], exercises: Collection[str]) 
         variables=[k for k, v in values.items() if not (callable(v) or isinstance(v, ModuleType))],
         unused=[position for position, each in enumerate(arguments) if each not in read],
         stub="NotImplementedError" in own,
+        suspects=suspects_in(answer, namespace)[:1],
     )

@@ -1,0 +1,215 @@
+"""Time purrceptron and stock nbgrader side by side, and print the table of docs/performance.md.
+
+    python benchmarks/compare.py [2] [4] [5] [student] [scale]
+
+With no argument it runs every part, which takes about half an hour on two cores.
+"""
+
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import threading
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from unittest.mock import patch
+
+import psutil
+from courses import BIN, stock_course, stock_sample, submissions, submit, timed
+
+from purrceptron.authoring.copies import new_course
+from purrceptron.authoring.master import read_master
+from purrceptron.authoring.samples import filled
+from purrceptron.course import Course
+from purrceptron.results import read_result
+from purrceptron.selfcheck.lesson import Lesson
+
+STOCK_SAMPLE = {"2": 12, "4": 6, "5": 6}
+LESSON_2 = "02_logistic_regression"
+
+
+def row(work: str, ours: str, stock: str = "", ratio: float | None = None) -> None:
+    print(f"| {work} | {ours} | {stock} | {f'{ratio:.3g}×' if ratio else ''} |", flush=True)
+
+
+def confirm_scores(ours: Course, stock: Path, lesson: str, students: list[str]) -> None:
+    """Stock also takes the points of exercises that call a wrong one. Nothing else may differ."""
+    from nbgrader.api import Gradebook
+
+    with Gradebook(f"sqlite:///{stock}/gradebook.db") as book:
+        for student in students:
+            failed_before = False
+            for exercise in read_result(ours.autograded(student, lesson)).exercises:
+                for test, score in exercise.tests.items():
+                    theirs = book.find_grade(test, lesson, lesson, student).auto_score
+                    assert theirs == score or (failed_before and not theirs), (student, test)
+                failed_before |= exercise.status != "passed"
+
+
+def grading(number: str, scratch: Path) -> None:
+    ours = new_course(scratch / "ours")
+    [lesson] = ours.lessons([number])
+    sample = stock_sample(ours, lesson, STOCK_SAMPLE[number])
+    stock = stock_course(scratch / "stock", lesson)
+    halves = [shutil.copytree(stock, scratch / f"half{index}") for index in range(2)]
+    submit(stock, lesson, sample)
+    autograde = f"nbgrader autograde {lesson}"
+    whole, start_up = timed(autograde, stock), timed(autograde, stock)
+    each = (whole - start_up) / len(sample)
+    for index, half in enumerate(halves):
+        submit(half, lesson, sample[index::2])
+    with patch.dict(os.environ, OPENBLAS_NUM_THREADS="1"), ThreadPoolExecutor() as threads:
+        # The mean of the two, as if the work had been shared out evenly.
+        paired = statistics.mean(threads.map(timed, [autograde] * 2, halves))
+    paired = (paired - start_up) / len(sample)
+
+    # Students hand in notebooks that they have run, so ours get the outputs of a real run.
+    ran = json.loads((stock / "autograded" / sample[0][0] / lesson / f"{lesson}.ipynb").read_text())
+    outputs = {cell["id"]: cell.get("outputs") for cell in ran["cells"]}
+    for count in (200, 1000) if number == "2" else (1000,):
+        course = new_course(scratch / f"ours{count}")
+        submit(course.root, lesson, submissions(course, lesson, count, outputs))
+        seconds = timed("purrceptron grade", course.root)
+        confirm_scores(course, stock, lesson, [student for student, _ in sample])
+        row(
+            f"`grade`, lesson {number}, {count:,} submissions",
+            f"{seconds:.1f} s, {1000 * seconds / count:.0f} ms each",
+            f"{each:.1f} s each; {paired:.1f} s with two processes",
+            (start_up + count * each) / seconds,
+        )
+    if number != "2":
+        return
+
+    seconds = timed("purrceptron grade", course.root)
+    row(
+        "`grade`, nothing changed, 1,000",
+        f"{seconds:.1f} s",
+        f"{each:.1f} s for one",
+        each / seconds,
+    )
+    feedback = f"nbgrader generate_feedback {lesson}"
+    page = (timed(feedback, stock) - timed(feedback, stock)) / len(sample)
+    seconds = timed("purrceptron feedback", course.root)
+    row(
+        "`feedback`, 1,000 students",
+        f"{seconds:.1f} s",
+        f"{page:.2f} s a page",
+        1000 * page / seconds,
+    )
+    submit(ours.root, lesson, sample)
+    seconds = timed("purrceptron grade --run-all", ours.root)
+    row(
+        f"`grade --run-all`, lesson 2, {len(sample)}",
+        f"{seconds:.1f} s",
+        f"{whole:.1f} s",
+        whole / seconds,
+    )
+
+
+IN_NOTEBOOK = """
+import contextlib, io, json, sys, time
+import numpy
+start = time.perf_counter()
+from purrceptron.selfcheck import check
+times = [time.perf_counter() - start]
+setup, attempts = json.load(sys.stdin)
+exec(setup)
+for name, source in attempts:
+    exec(source)
+    with contextlib.suppress(AssertionError), contextlib.redirect_stdout(io.StringIO()):
+        start = time.perf_counter()
+        check(name)
+    times.append(time.perf_counter() - start)
+print(json.dumps(times))
+"""
+
+
+def student(scratch: Path) -> None:
+    from purrceptron.authoring.reference import loaded
+    from purrceptron.cells import sources
+
+    def median(command: str, folder: Path, runs: int) -> float:
+        return statistics.median(timed(command, folder) for _ in range(runs))
+
+    course = new_course(scratch / "course")
+    folder, solutions = course.release(LESSON_2), read_master(course, LESSON_2).solutions
+    (folder / "mine.ipynb").write_text(json.dumps(filled(Lesson.read(folder), solutions)))
+    ours = median("purrceptron check mine.ipynb", folder, 5)
+    stock = median("nbgrader validate mine.ipynb", folder, 3)
+    row("`check`, lesson 2", f"{ours:.2f} s", f"{stock:.1f} s for `validate`", stock / ours)
+
+    imports, right, wrong = [], [], []
+    for lesson in course.lessons():
+        master, attempts = read_master(course, lesson), []
+        with loaded(master) as reference:
+            for name, solution in master.solutions.items():
+                mistake = reference.exercises[name].mistakes[0]
+                attempts += [(name, mistake.applied_to(solution)), (name, solution)]
+        given = json.dumps(["\n".join(sources(master.cells, "setup")), attempts])
+        options = {"cwd": course.release(lesson), "input": given, "text": True}
+        times = json.loads(subprocess.check_output([sys.executable, "-c", IN_NOTEBOOK], **options))
+        imports, wrong, right = imports + times[:1], wrong + times[1::2], right + times[2::2]
+    for label, times in (("right", right), ("wrong", wrong)):
+        said = (
+            f"median {1000 * statistics.median(times):.0f} ms, slowest {1000 * max(times):.0f} ms"
+        )
+        row(f"In-notebook check of a {label} answer, 36 exercises", said)
+    row("Importing the checker, after numpy", f"{1000 * statistics.median(imports):.0f} ms")
+    row("`--help`", f"{median('purrceptron --help', scratch, 9):.2f} s")
+
+
+def watch_memory(done: threading.Event) -> int:
+    """The peak, over all our child processes, of the memory that they hold between them."""
+    peak = 0
+    while not done.wait(0.5):
+        total = 0
+        for process in psutil.Process().children(recursive=True):
+            with suppress(psutil.Error):
+                total += process.memory_info().rss
+        peak = max(peak, total)
+    return peak
+
+
+def scale(scratch: Path) -> None:
+    for count in (1000, 10_000):
+        course = new_course(scratch / f"course{count}")
+        with zipfile.ZipFile(course.root / "canvas.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+            for number, (name, notebook) in enumerate(submissions(course, LESSON_2, count), 1):
+                archive.writestr(f"{name}_{number}_{number + 10**6}_{LESSON_2}.ipynb", notebook)
+        steps = ["collect 2 canvas.zip", "grade", "feedback", "report", "export --output all.csv"]
+        done = threading.Event()
+        with ThreadPoolExecutor() as threads:
+            peak = threads.submit(watch_memory, done)
+            try:
+                times = {s.split()[0]: timed(f"purrceptron {s}", course.root) for s in steps}
+            finally:
+                done.set()
+        made = [*course.root.glob("autograded/*/*/*"), *course.root.glob("feedback/*/*/*")]
+        made += [course.root / name for name in ("gradebook.db", "report.html", "all.csv")]
+        size = sum(path.stat().st_size for path in made) / count
+        parts = ", ".join(f"{step} {seconds:.0f} s" for step, seconds in times.items())
+        row(
+            f"A term of {count:,} ({parts})",
+            f"{1000 * sum(times.values()) / count:.0f} ms and {size / 1e3:.0f} KB each; "
+            f"peak {peak.result() / 1e6:.0f} MB",
+        )
+
+
+def main() -> None:
+    os.environ["PATH"] = f"{BIN}{os.pathsep}{os.environ['PATH']}"
+    print("| Work | Purrceptron | Stock nbgrader | Ratio |\n|---|---|---|---|")
+    for part in sys.argv[1:] or [*STOCK_SAMPLE, "student", "scale"]:
+        with tempfile.TemporaryDirectory() as scratch:
+            if part in STOCK_SAMPLE:
+                grading(part, Path(scratch))
+            else:
+                {"student": student, "scale": scale}[part](Path(scratch))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,152 @@
+"""What an exception usually means, in a beginner's terms."""
+
+import re
+
+from purrceptron.selfcheck.crash import Crash
+
+# (pattern over "Type: text" and the line below it, id, explanation). The first match counts.
+_MEANINGS = [
+    ("EOFError", "input-called", "Nobody can answer `input()` during a check: use the arguments."),
+    ("SystemExit", "exit-called", "`exit()` ends Python itself. End a function with `return`."),
+    ("MemoryError", "out-of-memory", "It asked for more memory than the limit. Check the shapes."),
+    ("TooLarge", "result-too-large", "The right result is small. Check its shape."),
+    ("RecursionError", "endless-recursion", "A function keeps calling itself."),
+    (
+        "UnboundLocalError",
+        "unset-variable",
+        "The line that gives it a value comes later, or is in a branch or loop that did not run: "
+        "check the order and the indentation.",
+    ),
+    ("NameError", "undefined-name", "No argument or earlier line defines that name."),
+    ("(Import|ModuleNotFound)Error", "missing-module", "Use numpy and what the lesson imports."),
+    (
+        "PermissionError",
+        "not-allowed",
+        "Graded code may not start programs, use the network or open files outside its lesson.",
+    ),
+    (
+        r"KeyError: .*\{",
+        "missing-f",
+        "Without an `f` before its quotes, a string keeps its braces.",
+    ),
+    (
+        r"broadcast together with shapes \(\d+,(\d+)\) \(\1,\d+\).*\n[^@]*\w \* \w[^@]*$",
+        "star-for-at",
+        "`*` multiplies entry by entry, and these shapes fit a matrix product, `@`.",
+    ),
+    ("output array", "extra-argument", "numpy takes a third argument as the place for the result."),
+    ("'str' object is not callable", "text-called", "That is a name in text, not a function."),
+    (
+        "'str' object|dtype\\('<U",
+        "text-used",
+        "Text stands where numbers belong. Unpacking or looping over a dictionary gives its keys.",
+    ),
+    (
+        "item assignment",
+        "not-assignable",
+        "What it stores into is no array or list. If it was one, the name has been reused since.",
+    ),
+    (
+        r"no attribute '(\w+)'.*\n.*self\.\1",
+        "attribute-not-set",
+        "It is read from `self` before any line of the form `self.name = ...` has set it.",
+    ),
+    (
+        "matmul|not aligned",
+        "matrix-shapes",
+        "A matrix product needs as many columns on the left as rows on the right. Compare each "
+        "shape with the one that the task states.",
+    ),
+    (
+        "broadcast",
+        "elementwise-shapes",
+        "Element-wise `+ - * /` needs shapes that line up, and these two do not. Compare each "
+        "shape with the one that the task states.",
+    ),
+    (
+        "cannot reshape",
+        "reshape-size",
+        "The new shape must hold exactly as many numbers as the old.",
+    ),
+    (
+        "as a data type",
+        "shape-not-a-tuple",
+        "A shape is one tuple, so it needs brackets of its own.",
+    ),
+    (
+        "tuple' object cannot be interpreted as an int",
+        "shape-as-a-tuple",
+        "This call takes whole numbers, one by one, and was given a tuple.",
+    ),
+    (
+        "cannot be interpreted as an int",
+        "not-an-integer",
+        "A size or count must be a whole number.",
+    ),
+    ("unpack", "unpacking", "The names left of `=` must match the values on the right in number."),
+    ("NoneType", "none-used", "A value there is `None`: something was never set or returned."),
+    (
+        "truth value of an array",
+        "array-in-if",
+        "`if`, `and`, `or`, `max` and `min` need single values. Work on the whole array at once.",
+    ),
+    (
+        "converted to Python scalars|must be real number",
+        "scalar-function",
+        "That call takes one number, not an array. numpy's functions work on whole arrays.",
+    ),
+    (r"bitwise_xor|for \^", "caret-power", "In Python a power is written `**`, not `^`."),
+    (
+        "object is not callable",
+        "not-callable",
+        "Round brackets after a value call it. Multiplying needs `*`, and indexing needs `[ ]`.",
+    ),
+    (
+        "(function|method)' object|'(builtin_function_or_method|function|method|numpy.ufunc)'",
+        "not-called",
+        "A function is used as if it were its result. Call it, with round brackets.",
+    ),
+    (
+        "inhomogeneous|array element with a sequence",
+        "uneven-pieces",
+        "Pieces of different shapes are put into one array: a tuple that was not unpacked, or an "
+        "array where a single number belongs.",
+    ),
+    (
+        "'tuple'|tuple indices",
+        "tuple-used",
+        "A value there is a tuple. If a function returns several things, unpack them first.",
+    ),
+    ("'list'|multiply sequence", "list-used", "A Python list does not do arithmetic as arrays do."),
+    ("concatenate str", "text-plus-number", 'Turn the number into text first, as in `f"W{l}"`.'),
+    ("KeyError", "unknown-key", "It asks a dictionary for a key that is not among its keys."),
+    ("AxisError", "unknown-axis", "That array has no such axis. Axes count from 0."),
+    ("scalar variable|not subscriptable", "not-indexable", "What it indexes has no parts to pick."),
+    (
+        "out of (range|bounds)",
+        "bad-index",
+        "The index is past the end of what it is used on.",
+    ),
+    ("IndexError", "bad-index", "The index does not fit what it is used on."),
+    (
+        "positional argument|keyword argument|multiple values for",
+        "wrong-arguments",
+        "The call does not match the function's list of parameters.",
+    ),
+    ("AttributeError", "unknown-attribute", "That object has nothing of that name."),
+    ("ZeroDivisionError", "division-by-zero", "The number that it divides by is 0."),
+    ("Cannot cast", "integer-array", "An array of whole numbers cannot take fractions in place."),
+    ("AssertionError", "own-assertion", "An `assert` in the cell does not hold."),
+]
+
+
+def meaning(crash: Crash) -> tuple[str, str]:
+    """The id of the mistake, and a sentence on what the exception means."""
+    for pattern, mistake, explanation in _MEANINGS:
+        # The student's line is searched only by the patterns that ask for it.
+        line = f"\n{crash.line}" if r"\n" in pattern else ""
+        if re.search(pattern, f"{crash.kind}: {crash.text.partition(' (inside `')[0]}{line}"):
+            if inside := re.search(r"\(inside (`\w+`)", crash.text):
+                explanation += f" If {inside[1]} is right, look at what this line hands to it."
+            return mistake, explanation + "".join(f" Did you mean `{n}`?" for n in crash.near)
+    return "exception", ""

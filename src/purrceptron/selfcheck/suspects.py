@@ -1,0 +1,90 @@
+"""Lines that beginners often get wrong. Asked only about an answer that has already failed."""
+
+import ast
+import inspect
+import textwrap
+from collections.abc import Iterator
+from typing import Any
+
+Suspect = tuple[str, str]  # the id of the mistake, and the message
+
+
+def suspects_in(answer: Any, namespace: dict[str, Any]) -> list[Suspect]:
+    members = vars(answer).values() if isinstance(answer, type) else [answer]
+    trees = [tree for member in members if (tree := _tree(member))]
+    found = [s for tree in trees for node in ast.walk(tree) for s in _in_node(node, namespace)]
+    return found + [suspect for tree in trees for suspect in _never_used(tree)]
+
+
+def _tree(function: Any) -> ast.AST | None:
+    try:
+        return ast.parse(textwrap.dedent(inspect.getsource(function))).body[0]
+    except (OSError, TypeError, SyntaxError, IndexError):
+        return None
+
+
+def _names(nodes: list[Any]) -> list[str]:
+    return [node.id if isinstance(node, ast.Name) else "" for node in nodes]
+
+
+def _crossed(given: list[str], wanted: list[str]) -> tuple[str, str] | None:
+    """A name that stands in another's place, while its own place holds something else."""
+    for mine, theirs in zip(given, wanted, strict=False):
+        if mine and theirs and mine != theirs and mine in wanted and given.count(mine) == 1:
+            return mine, theirs
+    return None
+
+
+def _in_node(node: ast.AST, namespace: dict[str, Any]) -> Iterator[Suspect]:
+    match node:
+        case ast.Call(func=ast.Name(name), args=args) if callee := _tree(namespace.get(name)):
+            parameters = [each.arg for each in getattr(getattr(callee, "args", 0), "args", [])]
+            if pair := _crossed(_names(args), parameters):
+                yield (
+                    "arguments-swapped",
+                    f"It passes `{pair[0]}` where `{name}` expects `{pair[1]}`.",
+                )
+        case ast.Assign([ast.Tuple(targets)], ast.Call(func=ast.Name(name))):
+            match getattr(_tree(namespace.get(name)), "body", [None])[-1]:
+                case ast.Return(ast.Tuple(results)) if pair := _crossed(
+                    _names(targets), _names(results)
+                ):
+                    yield (
+                        "results-swapped",
+                        f"It unpacks into `{pair[0]}` what `{name}` returns as `{pair[1]}`.",
+                    )
+        case ast.BinOp(ast.BinOp(_, ast.Pow(), ast.Constant(1)), ast.Div(), _):
+            yield "half-not-root", "`** 1/2` takes the power 1 and then halves. It needs brackets."
+        case ast.Assign([target], ast.Tuple([_])):
+            yield (
+                "trailing-comma",
+                f"A comma at the end of its line makes `{ast.unparse(target)}` a tuple.",
+            )
+        case ast.Assign([ast.Name(name)], ast.Call(ast.Attribute(ast.Name(), "append"), [_])):
+            yield (
+                "append-assigned",
+                f"`append` changes a list and returns `None`, which then replaces `{name}`.",
+            )
+        case ast.For(
+            ast.Name(index),
+            ast.Call(ast.Name("range"), [ast.Call(ast.Name("len"), [ast.Name(items)])]),
+        ):
+            if not any(
+                isinstance(n, ast.Name) and n.id == items for s in node.body for n in ast.walk(s)
+            ):
+                yield (
+                    "position-for-value",
+                    (f"`{index}` is a position in `{items}`, whose values are never read."),
+                )
+
+
+def _never_used(tree: ast.AST) -> Iterator[Suspect]:
+    read = {n.id for n in ast.walk(tree) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
+    for node in ast.walk(tree):
+        match node:
+            # The count of examples is often given, and a mean does without it.
+            case ast.Assign([ast.Name(name)]) if name not in {*read, "m", "_"}:
+                yield (
+                    "never-used",
+                    f"It computes `{name}` and never uses it: is another name in its place?",
+                )
