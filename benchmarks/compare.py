@@ -29,7 +29,7 @@ from purrceptron.course import Course
 from purrceptron.results import read_result
 from purrceptron.selfcheck.lesson import Lesson
 
-STOCK_SAMPLE = {"2": 12, "4": 6, "5": 6}
+STOCK_SAMPLE = {"2": 11, "4": 5, "5": 5}
 LESSON_2 = "02_logistic_regression"
 
 
@@ -51,6 +51,15 @@ def confirm_scores(ours: Course, stock: Path, lesson: str, students: list[str]) 
                 failed_before |= exercise.status != "passed"
 
 
+def stock_times(folder: Path, lesson: str) -> dict[str, float]:
+    """Autograde. Each submission lasts from the making of its folder to that of its notebook."""
+    timed(f"nbgrader autograde {lesson}", folder)
+    return {
+        path.parts[-3]: path.stat().st_mtime - path.parents[1].stat().st_mtime
+        for path in folder.glob(f"autograded/*/{lesson}/{lesson}.ipynb")
+    }
+
+
 def grading(number: str, scratch: Path) -> None:
     ours = new_course(scratch / "ours")
     [lesson] = ours.lessons([number])
@@ -58,19 +67,19 @@ def grading(number: str, scratch: Path) -> None:
     stock = stock_course(scratch / "stock", lesson)
     halves = [shutil.copytree(stock, scratch / f"half{index}") for index in range(2)]
     submit(stock, lesson, sample)
-    autograde = f"nbgrader autograde {lesson}"
-    whole, start_up = timed(autograde, stock), timed(autograde, stock)
-    each = (whole - start_up) / len(sample)
+    times = stock_times(stock, lesson)
+    start_up, each = timed(f"nbgrader autograde {lesson}", stock), statistics.median(times.values())
+    # Some wrong answers train until stock's timeout. They would flatter us, and are left out.
+    usual = [(student, notebook) for student, notebook in sample if times[student] < 1.5 * each]
     for index, half in enumerate(halves):
-        submit(half, lesson, sample[index::2])
+        submit(half, lesson, usual[index::2])
     with patch.dict(os.environ, OPENBLAS_NUM_THREADS="1"), ThreadPoolExecutor() as threads:
-        # The mean of the two, as if the work had been shared out evenly.
-        paired = statistics.mean(threads.map(timed, [autograde] * 2, halves))
-    paired = (paired - start_up) / len(sample)
+        both = list(threads.map(stock_times, halves, [lesson] * 2))
+    paired = statistics.median([*both[0].values(), *both[1].values()]) / 2
 
     # Students hand in notebooks that they have run, so ours get the outputs of a real run.
-    ran = json.loads((stock / "autograded" / sample[0][0] / lesson / f"{lesson}.ipynb").read_text())
-    outputs = {cell["id"]: cell.get("outputs") for cell in ran["cells"]}
+    ran = max(stock.glob("autograded/*/*/*.ipynb"), key=lambda path: path.stat().st_size)
+    outputs = {cell["id"]: cell.get("outputs") for cell in json.loads(ran.read_text())["cells"]}
     for count in (200, 1000) if number == "2" else (1000,):
         course = new_course(scratch / f"ours{count}")
         submit(course.root, lesson, submissions(course, lesson, count, outputs))
@@ -101,10 +110,11 @@ def grading(number: str, scratch: Path) -> None:
         f"{page:.2f} s a page",
         1000 * page / seconds,
     )
-    submit(ours.root, lesson, sample)
+    submit(ours.root, lesson, usual)
+    whole = start_up + sum(times[student] for student, _ in usual)
     seconds = timed("purrceptron grade --run-all", ours.root)
     row(
-        f"`grade --run-all`, lesson 2, {len(sample)}",
+        f"`grade --run-all`, lesson 2, {len(usual)}",
         f"{seconds:.1f} s",
         f"{whole:.1f} s",
         whole / seconds,

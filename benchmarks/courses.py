@@ -23,7 +23,7 @@ STOCK_CONFIG = """
 c = get_config()
 c.ClearSolutions.begin_solution_delimeter = "START CODE HERE"
 c.ClearSolutions.end_solution_delimeter = "END CODE HERE"
-c.Execute.timeout = 90
+c.Execute.timeout = 45
 """
 
 

@@ -14,6 +14,8 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 BIN = Path(sys.executable).parent
+# The tests run side by side, one to a processor.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
 os.environ["PATH"] = f"{BIN}{os.pathsep}{os.environ['PATH']}"
 
 

@@ -1,19 +1,26 @@
 """A real Dask scheduler and two worker processes, on loopback."""
 
 import os
+import re
 import shutil
 import subprocess
 
 import pytest
-from making import L2, free_port, result_of, solved, starting_with, submit, wait_until
+from making import L2, REPOSITORY, free_port, result_of, solved, starting_with, submit, wait_until
 
 from purrceptron.authoring.samples import generate
 from purrceptron.course import Course
 
 
 @pytest.fixture
-def cluster(tmp_path):
-    address, elsewhere = f"tcp://127.0.0.1:{free_port()}", tmp_path / "elsewhere"
+def cluster(tmp_path, monkeypatch):
+    """Secured as docs/cluster.md says."""
+    page = (REPOSITORY.root / "docs" / "cluster.md").read_text()
+    subprocess.run(re.search("openssl .*", page)[0].split(), cwd=tmp_path, check=True)
+    settings = re.search(r"(?s)```yaml(.*?)```", page)[1].replace("/path/to", str(tmp_path))
+    (tmp_path / "grading.yaml").write_text(settings)
+    monkeypatch.setenv("DASK_CONFIG", str(tmp_path / "grading.yaml"))
+    address, elsewhere = f"tls://127.0.0.1:{free_port()}", tmp_path / "elsewhere"
     elsewhere.mkdir()
     local = "--no-dashboard --dashboard-address 127.0.0.1:0"
     worker = f"dask worker {address} --host 127.0.0.1 --nthreads 1 --no-nanny {local}"

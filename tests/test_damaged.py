@@ -5,6 +5,7 @@ import io
 import json
 import zipfile
 
+import nbformat
 import pytest
 from making import (
     L2,
@@ -91,6 +92,7 @@ RIGHT = solutions()["sigmoid"]
 STUB = released().notebook["cells"][position(released().notebook, "sigmoid")]["source"]
 MAGICS = "%matplotlib inline\n%pip install numpy==1.0\n!ls\nfiles = !ls\nnp.sum?\nONE = 1"
 DRIVE = "from google.colab import drive\ndrive.mount('/content/drive')"
+PLOTTING = "import matplotlib.pyplot as plt\nplt.plot([1, 2]); plt.show()"
 OWN_NAMES = "def sigmoid(score):\n    return score"
 BY_OWN_NAME = "def predict(w, b, X):\n    return sigmoid(score=w.T @ X + b) > 0.5"
 
@@ -126,6 +128,7 @@ ROWS = {
     "magics": (helped(MAGICS, DRIVE, "%%time\n" + SQUASH, "%%bash\nexit 1"), {}, ""),
     "magic-inside": (solved(sigmoid=starting_with("sigmoid", "%time z = z\n!ls")), {}, ""),
     "reads-the-data": (solved(sigmoid=starting_with("sigmoid", "len(train_set_x)")), {}, ""),
+    "plots": (solved(model=starting_with("model", PLOTTING)), {}, ""),
     "own-keywords": (solved(sigmoid=OWN_NAMES, predict=BY_OWN_NAME), {"sigmoid": "failed"}, ""),
     "bom": (b"\xef\xbb\xbf" + json.dumps(solved()).encode(), {}, ""),
     "utf-16": (json.dumps(solved()).encode("utf-16"), {}, ""),
@@ -212,6 +215,21 @@ def test_check_agrees_with_the_grader(graded, run):
     paths = [graded / "submitted" / student / L2 / f"{L2}.ipynb" for student in students]
     checked = json.loads(run("check", "--json", *paths, cwd=graded, expect=0).stdout)
     assert [each["notes"] for each in checked] == [result_of(graded, s)["notes"] for s in students]
+
+
+def test_run_all_adds_fresh_plots_and_never_scores(course, run):
+    failing = [code("while True: print('x' * 999); break\n1 / 0"), code("6 * 7")]
+    submit(course, "s01", with_cells(solved(), *failing, code("import os; os._exit(0)")))
+    run("grade", cwd=course, expect=0)
+    assert "1 graded now" in run("grade", "--run-all", cwd=course, expect=0).stdout
+    result = result_of(course, "s01")
+    assert (result["score"], "ended early" in result["notes"][0]) == (95, True)
+    notebook = nbformat.read(course / "autograded" / "s01" / L2 / f"{L2}.ipynb", 4)
+    nbformat.validate(notebook)
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    assert sum("image/png" in each.get("data", {}) for each in outputs) >= 5
+    assert sum("raised" in each.get("text", "") for each in outputs) == 1
+    assert outputs[-1].text == "42\n"
 
 
 def test_a_written_answer_is_found_wherever_it_went(course, run):

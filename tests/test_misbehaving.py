@@ -22,6 +22,7 @@ from purrceptron.authoring.copies import new_course
 from purrceptron.course import PACKAGED
 
 SWALLOWING = "while True:\n    try:\n        while True: pass\n    except BaseException: pass"
+HOARDING = "np.hoard = []\nwhile True: np.hoard.append(np.empty(10**6))"
 EQUAL = """
 class Anything(float):
     def __eq__(self, other): return True
@@ -49,7 +50,10 @@ for descriptor in range(3, 30):
 # student: (lines that sigmoid runs first, its status, the mistake)
 ROWS = {
     "warning": ("np.log(np.zeros(1))\nimport sys; print('oh', file=sys.stderr)", "passed", None),
-    "flood": ("if np.ndim(z) == 0: print('x' * 30_000_000)", "passed", None),
+    "flood": ("print('x' * 30_000_000)", "passed", None),
+    "slow": ("import time; time.sleep(0.02)", "passed", None),
+    "surrogate": ("raise ValueError(chr(0xD800))", "error", "exception"),
+    "memory-hoard": (HOARDING, "error", "out-of-memory"),
     "own-file": ("open('log.txt', 'a').write('x')", "passed", None),
     "own-thread": ("import threading; t = threading.Thread(); t.start(); t.join()", "passed", None),
     "loop": ("while True: pass", "timeout", "endless-loop"),

@@ -45,9 +45,11 @@ class Graders(Protocol):
 
 
 class LocalGraders:
-    def __init__(self, exam: Exam, size: int) -> None:
-        self.size = size
-        self.all = [Grader(exam) for _ in range(size)]
+    def __init__(self, exam: Exam, jobs: int | None) -> None:
+        ours = sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else []
+        self.size = jobs or len(ours) or os.cpu_count() or 1
+        places = ours if len(ours) == self.size else [None] * self.size
+        self.all = [Grader(exam, processor) for processor in places]
         # Last in, first out, so that a few submissions start only a few workers.
         self.free: queue.LifoQueue[Grader] = queue.LifoQueue()
         for grader in self.all:
@@ -87,16 +89,12 @@ def grade(
 
             graders = ClusterGraders(exam, scheduler, jobs)
         else:
-            graders = LocalGraders(exam, jobs or _processors())
+            graders = LocalGraders(exam, jobs)
         students = course.students(exam.lesson.name)
         with _working(course, exam, students, graders, force) as outcomes:
             shown = track(outcomes, exam.lesson.name, len(students)) if track else outcomes
             tallies.append(_record(course, exam, iter(shown)))
     return tallies
-
-
-def _processors() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """Judge one student's work, exercise by exercise. The grader and `check` both come here."""
 
+import time
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -19,9 +20,12 @@ from purrceptron.selfcheck.judge import is_right, judge, try_case
 from purrceptron.selfcheck.lesson import Lesson, Task, Test
 from purrceptron.selfcheck.verdict import PASSED, Verdict, fix_first
 
-_HIDDEN = (
+SLOW = 0.01  # seconds for its own few cases; anything quicker cannot use up a caller's time
+_FAILS_HIDDEN = Verdict(
+    "failed",
     "It passes the visible cases, but not others of the same kind. Check that it works for any "
-    "sizes and values, and does not lean on those of the examples."
+    "sizes and values, and does not lean on those of the examples.",
+    "hidden-cases",
 )
 
 
@@ -47,7 +51,7 @@ class Hidden:
         assert key
         tried = ((try_case(answer, case, key.probe, None), want) for case, want in self.cases[name])
         right = all(is_right(got, want, key) for got, want in tried)
-        return PASSED if right else Verdict("failed", _HIDDEN)
+        return PASSED if right else _FAILS_HIDDEN
 
 
 @dataclass(frozen=True)
@@ -72,7 +76,10 @@ class _Sitting:
     def __init__(self, examiner: Examiner, work: Work, session: Session) -> None:
         self.examiner, self.work, self.session = examiner, work, session
         self.lesson, self.seconds = examiner.lesson, examiner.limits.cpu_seconds
-        self.visible: dict[tuple[str, ...], Verdict] = {}  # by test and stand-ins
+        # By test and stand-ins, so that nothing is tried twice.
+        self.visible: dict[tuple[str, ...], Verdict] = {}
+        self.hidden: dict[tuple[str, ...], Verdict] = {}
+        self.slow: set[str] = set()
         self.uses = {
             name: {name}.union(*(each.mentions for each in needed(work.program, [name])))
             for name in self.lesson.names
@@ -92,13 +99,20 @@ class _Sitting:
         secrets = self.examiner.hidden
         tests = secrets.tests if secrets else self.examiner.visible
         uses = self.uses[task.name].union(*(self.uses.get(n, ()) for n in tests.mentions[test.id]))
-        broken = [name for name in failed if name in uses]
+        called = [name for name in self.lesson.names if name in uses and name != task.name]
+        broken = [name for name in failed if name in called]
+
+        def tried(replaced: list[str]) -> Verdict:
+            stand_ins = secrets.stand_ins(replaced) if secrets else {}
+            return self._tried(task, test, uses, stand_ins, hidden)
+
         # One mistake costs once. Stand-ins go first, since a broken helper may hang.
-        stand_ins = secrets.stand_ins(broken) if secrets else {}
-        verdict = self._tried(task, test, uses, stand_ins, hidden)
-        if stand_ins and verdict.status in ("failed", "error"):
-            own = self._tried(task, test, uses, {}, hidden)
-            verdict = own if own.passed else verdict
+        verdict = tried(broken)
+        if not verdict.passed and verdict.status != "not_attempted":
+            # A right helper may be slow, and a wrong one may suit its own caller.
+            slow = [name for name in called if name in self.slow or name in broken]
+            again = tried(slow if verdict.status == "timeout" else [])
+            verdict = again if again.passed else verdict
         if not verdict.passed and task.name in self.work.syntax_errors:
             return Verdict("error", self.work.syntax_errors[task.name], "syntax-error")
         if broken and not secrets and verdict.status not in ("passed", "not_attempted"):
@@ -127,19 +141,24 @@ class _Sitting:
         if known not in self.visible:
             if session.saw_hidden:
                 session.close()  # what it raises or returns could quote hidden inputs
+            session.ready(stand_ins, uses)
+            start = time.monotonic()
             self.visible[known] = run(
                 self.examiner.visible, lambda n: judge(self.lesson, n, session)
             )
+            if time.monotonic() - start > SLOW:
+                self.slow.add(task.name)
+            if self.visible[known].status == "error":
+                session.close()  # it may have used up the memory, or left other damage behind
         if not hidden or not self.visible[known].passed:
             return self.visible[known]
-        session.ready(stand_ins, uses)
-        session.saw_hidden = True
-        verdict = run(hidden.tests, lambda name: hidden.check(name, session))
-        if verdict.passed:
-            return self.visible[known]
-        return (
-            verdict if verdict.status == "timeout" else Verdict("failed", _HIDDEN, "hidden-cases")
-        )
+        if known not in self.hidden:
+            session.ready(stand_ins, uses)
+            session.saw_hidden = True
+            self.hidden[known] = run(hidden.tests, lambda name: hidden.check(name, session))
+        if self.hidden[known].status == "timeout":
+            return self.hidden[known]
+        return self.visible[known] if self.hidden[known].passed else _FAILS_HIDDEN
 
 
 def _result(task: Task, verdicts: list[Verdict], code: str) -> ExerciseResult:
@@ -154,7 +173,7 @@ def _result(task: Task, verdicts: list[Verdict], code: str) -> ExerciseResult:
         score=sum(scores.values()),
         max_score=task.points,
         mistake=verdict.mistake,
-        message=verdict.message[:2000],
+        message=verdict.message[:2000].encode(errors="replace").decode(),
         cause=verdict.cause,
         advice=verdict.advice,
         code=code[:20_000],

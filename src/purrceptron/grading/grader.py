@@ -43,7 +43,8 @@ def not_graded(
 class Grader:
     """For one thread at a time. A worker that fails is replaced for the next submission."""
 
-    def __init__(self, exam: Exam) -> None:
+    def __init__(self, exam: Exam, processor: int | None = None) -> None:
+        self.processor = processor
         self.exam, self.tests_digest = exam, exam.digest()
         self.worker: subprocess.Popen[bytes] | None = None
 
@@ -61,7 +62,7 @@ class Grader:
     def _ask(self, submission: Submission) -> Graded | str:
         messages = [submission] if self.worker else [self.exam, submission]
         worker = self.worker = self.worker or subprocess.Popen(
-            [sys.executable, "-P", "-m", "purrceptron.grading.worker"],
+            [sys.executable, "-P", "-m", "purrceptron.grading.worker", str(self.processor)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=clean_environment(),

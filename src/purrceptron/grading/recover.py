@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from purrceptron.cells import role, sources
 from purrceptron.grading.align import Placed, align, damage, written_answers
-from purrceptron.grading.reader import Notebook, Unreadable, read_notebook, require_lesson
-from purrceptron.grading.submission import Submission, may_be_notebook
+from purrceptron.grading.reader import Notebook
 from purrceptron.program import Statement, needed, parse, statements_of
 from purrceptron.results import Answer
 from purrceptron.selfcheck.lesson import Lesson
@@ -23,39 +22,6 @@ class Work:
     notes: list[str]
 
 
-def recover(submission: Submission, lesson: Lesson, others: Mapping[str, list[str]]) -> Work:
-    """Find the notebook by its content. Raises Unreadable with one sentence a line."""
-    found, refused = {}, dict(submission.refused)
-    for name, content in submission.files.items():
-        try:
-            notebook = read_notebook(name, content)
-            require_lesson(notebook, lesson, others)
-            found[name] = work_in(notebook, lesson)
-        except Unreadable as error:
-            refused[name] = str(error)
-    lost = [
-        name
-        for name, why in refused.items()
-        if "another lesson" not in why
-        and (name in submission.refused or may_be_notebook(name, submission.files[name]))
-    ]
-    expected = f"{lesson.name}.ipynb"
-    best = max(found, key=lambda n: (len(found[n].code), n == expected, len(n), n), default=None)
-    # An untouched notebook beside a broken one must not turn the student's work into a 0.
-    if best is None or (not found[best].code and lost):
-        causes = [
-            f"{name} {refused[name]}." for name in sorted(refused, key=lambda n: n not in lost)
-        ]
-        advice = "Grading needs the saved .ipynb file of this lesson."
-        raise Unreadable("\n".join([*(causes[:5] or ["There is no file."]), advice]))
-    notes = [f"Left out {name}, which {refused[name]}." for name in lost[:5]]
-    if rivals := [name for name in found if name != best]:
-        notes.append(f"Graded {best}, the most attempted, and not {', '.join(rivals[:5])}.")
-    elif best != expected:
-        notes.append(f"Found the notebook under the name {best}.")
-    return replace(found[best], notes=notes + found[best].notes)
-
-
 def work_in(notebook: Notebook, lesson: Lesson) -> Work:
     released = lesson.notebook["cells"]
     placed = align(notebook.cells, released)
@@ -68,7 +34,7 @@ def work_in(notebook: Notebook, lesson: Lesson) -> Work:
     homes, syntax_errors = {}, {}
     for name in lesson.names:
         defining = _defining(name, code, stubs)
-        broken = [n for n, text in code.items() if parse(text).error and _opens(name, text)]
+        broken = [n for n, text in code.items() if _opens(name, text) and parse(text).error]
         if not defining and not broken:
             texts = {n: p.cell.source for n, p in enumerate(placed) if p.cell.kind != "code"}
             texts = {n: text for n, text in texts.items() if _opens(name, text)}
@@ -92,7 +58,7 @@ def work_in(notebook: Notebook, lesson: Lesson) -> Work:
 
 
 def _opens(name: str, text: str) -> bool:
-    return name in text and bool(re.search(rf"(?m)^\s*((def|class)\s+{name}\b|{name}\s*=)", text))
+    return name in text and bool(re.search(rf"(?m)^[ \t]*((def|class) +{name}\b|{name} *=)", text))
 
 
 def _defining(name: str, cells: Mapping[int, str], stubs: set[str]) -> list[int]:
@@ -108,7 +74,7 @@ def _defining(name: str, cells: Mapping[int, str], stubs: set[str]) -> list[int]
 
 def _reuses(name: str, statement: Statement) -> bool:
     """As in `predict = predict(w, b, X)`, which uses an answer and is none."""
-    line = statement.cell.split("\n")[statement.lines.start - 1]
+    line = statement.cell.split("\n")[statement.lines.start - 1][:500]
     return not statement.is_definition and bool(re.search(rf"\b{name}\b.*=\s*{name}\(", line))
 
 
@@ -135,43 +101,31 @@ def _continues(first: str, second: str, whole: str) -> bool:
 def _statements(
     code: dict[int, str], homes: dict[str, int], placed: list[Placed], lesson: Lesson
 ) -> list[Statement]:
+    """The master's set-up, then the student's statements, less those that cannot have counted."""
     released = lesson.notebook["cells"]
     setup = statements_of(sources(released, "setup"))
     given = {name for each in setup for name in each.binds}
     roles = [role(released[each.origin]) if each.origin is not None else "" for each in placed]
-    # What comes after an exercise's check cannot have mattered to it, unless it is all there is.
-    last_check = {
-        name: next((n for n in range(home, len(roles)) if roles[n] == "test"), home)
-        for name, home in homes.items()
-    }
-    own = [
-        (position, each) for position in sorted(code) for each in parse(code[position]).statements
-    ]
-    users = {
-        name: {
-            used
-            for each in needed([s for _, s in own if s.is_definition], [name])
-            for used in each.mentions
-        }
-        for name in homes
-    }
+    own = [(at, each) for at in sorted(code) for each in parse(code[at]).statements]
+
+    # For each name that an exercise reads, the position of the last check that depends on it.
+    last_check: dict[str, int] = {}
+    definitions = [each for _, each in own if each.is_definition]
+    for name, home in homes.items():
+        check = next((at for at in range(home, len(roles)) if roles[at] == "test"), home)
+        for used in {used for each in needed(definitions, [name]) for used in each.mentions}:
+            last_check[used] = max(check, last_check.get(used, -1))
+
     kept, first_bound = list(setup), dict.fromkeys(given, -1)
-    for position, statement in own:
-        if roles[position] == "setup" and statement.binds and statement.binds <= given:
-            continue
-        if any(
-            position > homes[n] or _reuses(n, statement) for n in statement.binds & homes.keys()
-        ):
-            continue
-        made = statement.binds | statement.touches
-        checks = [at for name, at in last_check.items() if made & users[name]]
-        settled = checks and all(first_bound.get(name, position) <= max(checks) for name in made)
-        if (
-            settled
-            and position > max(checks)
-            and not (statement.is_definition or statement.is_import)
-        ):
-            continue
-        kept.append(statement)
-        first_bound = dict.fromkeys(statement.binds, position) | first_bound
+    for at, statement in own:
+        binds, made = statement.binds, statement.binds | statement.touches
+        edits_setup = roles[at] == "setup" and binds and binds <= given
+        hides_answer = any(at > homes[n] or _reuses(n, statement) for n in binds & homes.keys())
+        check = max((last_check[name] for name in made if name in last_check), default=at)
+        too_late = at > check and all(first_bound.get(name, at) <= check for name in made)
+        is_data = not (statement.is_definition or statement.is_import)
+        if not (edits_setup or hides_answer or (too_late and is_data)):
+            kept.append(statement)
+            for name in binds:
+                first_bound.setdefault(name, at)
     return kept

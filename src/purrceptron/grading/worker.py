@@ -19,13 +19,14 @@ from purrceptron.authoring.samples import filled
 from purrceptron.course import PACKAGED, Problem
 from purrceptron.grading import confine
 from purrceptron.grading.child import private_pipes
+from purrceptron.grading.choose import choose
 from purrceptron.grading.exam import Exam, graded_statements
 from purrceptron.grading.examiner import Examiner, Hidden
 from purrceptron.grading.graded import as_notebook, graded_cells
 from purrceptron.grading.grader import Graded, not_graded
 from purrceptron.grading.launch import ForkServer, Launcher, Spawner
 from purrceptron.grading.reader import Unreadable, read_notebook
-from purrceptron.grading.recover import recover, work_in
+from purrceptron.grading.recover import work_in
 from purrceptron.grading.runall import run_all
 from purrceptron.grading.session import MachineFault
 from purrceptron.grading.submission import Submission
@@ -75,7 +76,7 @@ def _modules(exam: Exam) -> list[str]:
 def grade(submission: Submission, exam: Exam, examiner: Examiner) -> Graded:
     lesson = exam.lesson
     try:
-        work = recover(submission, lesson, exam.other_lessons)
+        work = choose(submission, lesson, exam.other_lessons)
     except Unreadable as error:
         return not_graded(submission, exam, "unreadable", str(error))
     exercises = examiner.examine(work)
@@ -112,6 +113,9 @@ def _listen(
 
 
 def main() -> None:
+    # A worker and its child take turns, and waking another processor each time costs a third more.
+    if sys.argv[1].isdigit():
+        os.sched_setaffinity(0, [int(sys.argv[1])])
     stage = Path(tempfile.mkdtemp(prefix="purrceptron-")).resolve()
     launcher = (
         ForkServer(stage) if sys.platform == "linux" and hasattr(os, "fork") else Spawner(stage)

@@ -11,6 +11,8 @@ from purrceptron.selfcheck.lesson import Key
 from purrceptron.selfcheck.plain import kind_of
 from purrceptron.selfcheck.verdict import listed
 
+_NUMBERS = (int, float, complex, np.number, np.bool_)
+
 
 class Malformed(Exception):
     """The result lacks a part or has one of the wrong type, so values cannot be compared."""
@@ -104,9 +106,7 @@ def _part(label: str, got: NDArray[Any], want: NDArray[Any], key: Key) -> Part:
 
 
 def _scalar(value: Any) -> bool:
-    if isinstance(value, np.ndarray):
-        return value.ndim == 0
-    return isinstance(value, int | float | complex | np.number | np.bool_)
+    return value.ndim == 0 if isinstance(value, np.ndarray) else isinstance(value, _NUMBERS)
 
 
 def _sequence(got: Any, want: Any) -> bool:
@@ -122,7 +122,7 @@ def _numbers(label: str, value: Any) -> NDArray[Any]:
         raise _wrong_type(label, value, "a number or an array") from None
     if array.dtype.kind not in "biufc" or (isinstance(value, tuple) and array.ndim > 2):
         raise _wrong_type(label, value, "a number or an array")
-    return array.astype(complex if array.dtype.kind == "c" else float)
+    return array.astype(complex if array.dtype.kind == "c" else float, copy=False)
 
 
 def _wrong_type(label: str, got: Any, wanted: str) -> Malformed:

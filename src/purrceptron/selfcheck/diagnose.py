@@ -1,19 +1,22 @@
 """Name the cause of a failure: first from the catalogue, then from general signs."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from purrceptron.selfcheck import patterns
-from purrceptron.selfcheck.compare import Malformed, Part, faults, parts, signature
+from purrceptron.selfcheck.catalogue import recognised
+from purrceptron.selfcheck.compare import Malformed, Part, parts, signature
 from purrceptron.selfcheck.crash import Crash
-from purrceptron.selfcheck.lesson import Key, Outcome
+from purrceptron.selfcheck.lesson import Key
 from purrceptron.selfcheck.meanings import meaning
-from purrceptron.selfcheck.patterns import Finding, Sample, Series
 from purrceptron.selfcheck.plain import decode, encode
+from purrceptron.selfcheck.series import Finding, Sample, Series, arrays_in
+from purrceptron.selfcheck.shapes import shape
 from purrceptron.selfcheck.traits import Traits
 from purrceptron.selfcheck.verdict import Verdict, listed
 
@@ -25,16 +28,21 @@ class Attempt:
     key: Key
     results: list[Any]  # a Crash where it raised
     expected: list[Any]
-    traits: Traits
     lesson_variables: list[str]
-    repeatable: bool
+    # Asked only when the catalogue has no answer, since each costs a call.
+    inspect: Callable[[], Traits]
+    is_repeatable: Callable[[], bool]
+
+    @cached_property
+    def traits(self) -> Traits:
+        return self.inspect()
 
 
 def diagnose(attempt: Attempt) -> Verdict:
     crash = next((each for each in attempt.results if isinstance(each, Crash)), None)
     if crash and crash.kind == "NotImplementedError" and attempt.traits.stub:
         return NOT_ATTEMPTED
-    known = _known(attempt)
+    known = recognised(attempt.key, attempt.results, attempt.expected)
     cause = re.split(r"(?<=[.?])\s", known[1])[0] if known else ""
     if crash:
         if known:
@@ -69,51 +77,6 @@ def crashed(crash: Crash, finding: Finding | None = None) -> Verdict:
     elif not crash.where and mistake != "result-too-large":
         mistake, explanation = "unusable-result", "The check could not use what it got from you."
     return Verdict("error", f"{crash} {explanation}".strip(), mistake)
-
-
-def _known(attempt: Attempt) -> Finding | None:
-    best, found = _MOSTLY, None
-    for mistake, hint, outcomes in attempt.key.mistakes:
-        matches: list[bool] = []
-        for got, outcome, want in zip(attempt.results, outcomes, attempt.expected, strict=True):
-            if (more := _matches(got, outcome, want, attempt.key)) is None:
-                break
-            matches += more
-        else:
-            if matches and (share := sum(matches) / len(matches)) > best:
-                best, found = share, (mistake, hint)
-    return found
-
-
-# Not all: where a mistake makes values run away, two right ways to write the cost part company.
-_MOSTLY = 0.7
-
-
-def _matches(got: Any, outcome: Outcome, want: Any, key: Key) -> list[bool] | None:
-    """For each part that a known mistake gets wrong: is it wrong in the same way? None if it is
-    plainly another mistake."""
-    if isinstance(got, Crash) or outcome[0] == "raised":
-        same = isinstance(got, Crash) and outcome == ["raised", got.kind, got.text]
-        return [True] if same else None
-    stored = decode(outcome[1])
-    if faults(got, want, key) != faults(stored, want, key):
-        return None
-    try:
-        pairs = zip(parts(got, want, key), parts(stored, want, key), strict=True)
-        wrong = [(ours.got, theirs.got) for ours, theirs in pairs if not theirs.right]
-    except Malformed:
-        mine, known = (list(patterns.arrays_in("", each)) for each in (got, stored))
-        same = len(mine) == len(known) and all(
-            _alike(ours.squeeze(), theirs.squeeze(), key)
-            for (_, ours), (_, theirs) in zip(mine, known, strict=True)
-        )
-        return [True] if same else None
-    matches = [_alike(ours, theirs, key) for ours, theirs in wrong]
-    return matches if any(matches) or not matches else None
-
-
-def _alike(ours: NDArray[Any], theirs: NDArray[Any], key: Key) -> bool:
-    return ours.shape == theirs.shape and np.allclose(ours, theirs, key.rtol, key.atol, True)
 
 
 def _ignored(attempt: Attempt) -> list[str]:
@@ -151,7 +114,7 @@ def _general(attempt: Attempt, compared: list[list[Part]]) -> Finding:
     results, expected = (
         {str(encode(v)) for v in each} for each in (attempt.results, attempt.expected)
     )
-    misshapen = next(filter(None, map(patterns.shape, wrong)), None)
+    misshapen = next(filter(None, map(shape, wrong)), None)
     if len(results) == 1 < len(expected):
         said = "It returns the same result in every case, though the arguments differ."
         return "constant-result", f"{said} {misshapen[1]}" if misshapen else said
@@ -161,7 +124,7 @@ def _general(attempt: Attempt, compared: list[list[Part]]) -> Finding:
         return found[0], f"`{wrong[0].label}` is wrong. {found[1]}"
     if misshapen:
         return misshapen
-    if not attempt.repeatable:
+    if not attempt.is_repeatable():
         return "not-repeatable", (
             "Two calls with the same arguments give different results. Look for random numbers "
             "without the seed, or for something that is kept from one call to the next."
@@ -204,7 +167,7 @@ def _wrong_series(attempt: Attempt, compared: list[list[Part]]) -> list[Series]:
     samples: dict[str, list[Sample]] = {}
     for case, result in zip(attempt.key.cases, compared, strict=True):
         named = dict(zip(attempt.key.parameters, decode(case), strict=False))
-        arguments = dict(patterns.arrays_in("", named))
+        arguments = dict(arrays_in("", named))
         for part in result:
             siblings = {other.label: other.want for other in result if other is not part}
             samples.setdefault(part.label, []).append(Sample(part, siblings, arguments))

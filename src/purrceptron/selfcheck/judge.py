@@ -84,12 +84,15 @@ def judge(lesson: Lesson, name: str, answers: Answers) -> Verdict:
         return Verdict("passed", "Passed.", advice=advice)
 
     first = next((i for i in wrong if isinstance(results[i], Crash)), wrong[0])
-    again = try_case(answer, key.cases[first], key.probe, answers.namespace)
-    repeatable = encode(again) == encode(results[first])
-    verdict = diagnose(
-        Attempt(key, results, expected, answers.traits(name), lesson.variables, repeatable)
-    )
-    if verdict.status == "not_attempted":
+
+    def is_repeatable() -> bool:
+        again = try_case(answer, key.cases[first], key.probe, answers.namespace)
+        return str(encode(again)) == str(encode(results[first]))
+
+    traits = functools.partial(answers.traits, name)
+    verdict = diagnose(Attempt(key, results, expected, lesson.variables, traits, is_repeatable))
+    # The failing case is shown only in the student's own notebook.
+    if verdict.status == "not_attempted" or answers.namespace is None:
         return verdict
     arguments = zip(key.parameters, decode(key.cases[first]), strict=False)
     evidence = [("Given", "\n".join(shown(value, label) for label, value in arguments))]

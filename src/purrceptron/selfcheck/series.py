@@ -1,0 +1,63 @@
+"""One part of a result across all visible cases, which is what a general diagnosis looks at."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from purrceptron.selfcheck.compare import Part, close
+from purrceptron.selfcheck.lesson import Key
+
+Array = NDArray[Any]
+Finding = tuple[str, str]  # the id of the mistake, and the message
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One part in one case, with what else that case holds."""
+
+    part: Part
+    siblings: dict[str, Array]  # the right values of the other parts
+    arguments: dict[str, Array]
+
+
+@dataclass(frozen=True)
+class Series:
+    """One part across the cases. A pattern counts only if it holds in all of them."""
+
+    label: str
+    samples: list[Sample]
+    key: Key
+
+    @property
+    def first(self) -> Sample:
+        return next(sample for sample in self.samples if not sample.part.right)
+
+    def equals(self, guess: Callable[[Sample], Any]) -> bool:
+        for sample in self.samples:
+            try:
+                value = np.asarray(guess(sample))
+            except (KeyError, ValueError, IndexError):
+                return False
+            got = sample.part.got
+            if got.size == value.size == 1:
+                value = value.reshape(got.shape)
+            if value.shape != got.shape or not close(got, value, self.key).all():
+                return False
+        return True
+
+    def is_right_with(self, change: Callable[[Array], Any]) -> bool:
+        return self.equals(lambda sample: change(sample.part.want))
+
+
+def arrays_in(label: str, value: Any) -> Iterator[tuple[str, Array]]:
+    if isinstance(value, dict):
+        for name, item in value.items():
+            yield from arrays_in(str(name), item)
+    elif isinstance(value, list | tuple) and not all(np.isscalar(item) for item in value):
+        for index, item in enumerate(value):
+            yield from arrays_in(f"{label}[{index}]", item)
+    elif (array := np.asarray(value)).dtype.kind in "iuf":
+        yield label, array.astype(float)
