@@ -182,10 +182,10 @@ def test_hidden_tests_are_run_and_never_shown(small, run):
     submit(small, "shadows", small_work(small, spread=shadowing), SMALL)
     # Its average fails only hidden cases, so spread is tried again after those have been seen.
     hoarding = (
-        "seen = []\n"
+        "seen = vars(np).setdefault('seen', [])\n"
         "def average(x):\n    seen.append(x)\n    return np.mean(x) if len(seen) < 3 else 0\n"
         "def spread(x):\n    if seen[2:]: raise ValueError(f'hoarded {seen}')\n"
-        "    average(x)\n    raise ValueError('nothing seen')"
+        "    return 0 * len([average])"
     )
     average, _, spread = hoarding.partition("def spread")
     submit(small, "hoards", small_work(small, average=average, spread="def spread" + spread), SMALL)
@@ -195,7 +195,8 @@ def test_hidden_tests_are_run_and_never_shown(small, run):
         assert lost(result_of(small, student, SMALL)) == {"spread": "failed"}
     hoards = result_of(small, "hoards", SMALL)
     assert exercise(hoards, "average")["mistake"] == "hidden-cases"
-    assert "nothing seen" in exercise(hoards, "spread")["message"]
+    assert lost(hoards) == {"average": "failed", "spread": "failed"}
+    assert "hoarded [" not in exercise(hoards, "spread")["message"]
     for folder in ("autograded", "feedback", "release"):
         for path in (small / folder).glob(f"**/{SMALL}/*.*"):
             assert "90417" not in path.read_text()

@@ -175,15 +175,16 @@ def _call(function: Callable[..., Any], args: Any, kwargs: Any) -> Any:
 
 
 def _crash(fields: Any) -> Crash:
-    kind, text, line, where, shapes, near, builtin = fields
+    kind, text, line, where, shapes, near, builtin, inside = fields
     return Crash(
         str(kind)[:60],
-        str(text)[:600],
+        str(text)[:300],
         str(line)[:200],
         str(where)[:100],
         [str(each)[:100] for each in shapes[:8]],
         [str(each)[:60] for each in near[:1]],
         str(builtin),
+        str(inside)[:300],
     )
 
 

@@ -23,13 +23,15 @@ class Crash:
     shapes: list[str] = field(default_factory=list)
     near: list[str] = field(default_factory=list)  # names that a mistyped one may have meant
     builtin: str = "Exception"  # the nearest built-in class
+    inside: str = ""  # where it was, if in a function from another cell
 
     def __str__(self) -> str:
         said = f"{self.kind}: {self.text.rstrip('. ')}" if self.text else self.kind
         if not self.where:
             return f"{said}."
         shapes = f" There, {', '.join(self.shapes)}." if self.shapes else ""
-        return f"{self.where}, `{self.line}`, raised {said}.{shapes}"
+        inside = f" It happened in {self.inside}: check its arguments." * bool(self.inside)
+        return f"{self.where}, `{self.line}`, raised {said}.{shapes}{inside}"
 
     def as_exception(self) -> Exception:
         """An exception that `except ValueError` in a test catches, and that remembers this."""
@@ -58,13 +60,12 @@ def crash_of(error: BaseException, namespace: dict[str, Any] | None) -> Crash:
     cell = own[0][0].f_code.co_filename
     frame, number = [each for each in own if each[0].f_code.co_filename == cell][-1]
     line = _line(frame, number)
-    if frame is not own[-1][0]:
-        text = f"{text} (inside `{own[-1][0].f_code.co_name}`, at `{_line(*own[-1])}`)"
+    inside = "" if frame is own[-1][0] else f"`{own[-1][0].f_code.co_name}`, at `{_line(*own[-1])}`"
     visible = {**frame.f_globals, **frame.f_locals}
     names = dict.fromkeys(re.findall(r"(?<![\w.])[A-Za-z_]\w*", line.partition("#")[0]))
     shapes = [f"`{name}` {said}" for name in names if (said := _form(visible.get(name)))]
     near = _near(error, visible)
-    return Crash(kind, text, line, f"Line {number} of the cell", shapes[:8], near, builtin)
+    return Crash(kind, text, line, f"Line {number} of the cell", shapes[:8], near, builtin, inside)
 
 
 def _line(frame: FrameType, number: int) -> str:

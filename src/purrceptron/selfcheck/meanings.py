@@ -145,8 +145,6 @@ def meaning(crash: Crash) -> tuple[str, str]:
     for pattern, mistake, explanation in _MEANINGS:
         # The student's line is searched only by the patterns that ask for it.
         line = f"\n{crash.line}" if r"\n" in pattern else ""
-        if re.search(pattern, f"{crash.kind}: {crash.text.partition(' (inside `')[0]}{line}"):
-            if inside := re.search(r"\(inside (`\w+`)", crash.text):
-                explanation += f" If {inside[1]} is right, look at what this line hands to it."
+        if re.search(pattern, f"{crash.kind}: {crash.text}{line}"):
             return mistake, explanation + "".join(f" Did you mean `{n}`?" for n in crash.near)
     return "exception", ""

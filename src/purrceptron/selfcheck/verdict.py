@@ -1,5 +1,6 @@
 """What a check concludes."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -28,7 +29,9 @@ class Failed(AssertionError):
         self.verdict = verdict
 
     def _render_traceback_(self) -> list[str]:
-        # IPython shows this in place of our frames.
+        # IPython shows this in place of our frames, and `nbgrader validate` shows nothing else.
+        if os.environ.get("NBGRADER_VALIDATING"):
+            return [str(self)]
         return [f"{self.name} does not pass yet. Edit its cell, run it, then run this check again."]
 
 
