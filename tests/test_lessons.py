@@ -17,7 +17,7 @@ from purrceptron.authoring.reference import loaded
 CLASSIC = os.environ.get("PURRCEPTRON_CLASSIC")
 PUBLISHED = {
     L2: "0.693147 0.584508 0.140872 99.04% 70.00% 207 208 186 143 12288",
-    "04_two_layer_network": "0.693050 0.048555 100.00% 72.00%",
+    "04_two_layer_network": "0.693050 0.048555 100% 72%",
     "05_deep_network": "0.771749 0.092878 98.56% 80.00%",
 }
 
