@@ -143,6 +143,19 @@ def test_marks_survive_and_only_changes_are_regraded(small, run):
     assert "marks or comments" in run("build", SMALL, cwd=small, expect=2).stderr
 
 
+def test_a_change_that_keeps_the_size_and_the_date_is_noticed(small, run):
+    path = submit(small, "s01", small_work(small), SMALL)
+    time.sleep(2.1)  # long enough for its digest to be remembered
+    run("grade", cwd=small, expect=0)
+    assert "s01" in (small / ".purrceptron" / f"digests-{SMALL}.json").read_text()
+    before = path.stat()
+    path.write_text(path.read_text().replace("/ len(x)", "* len(x)"))
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    time.sleep(2.1)
+    run("grade", cwd=small, expect=0)
+    assert lost(result_of(small, "s01", SMALL)) == {"average": "failed"}
+
+
 def test_a_lost_gradebook_is_filled_again(small, run):
     submit(small, "s01", small_work(small), SMALL)
     run("grade", cwd=small, expect=0)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from math import fsum
-from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from nbgrader.api import Assignment, Comment, Grade, Student, SubmittedAssignment, SubmittedNotebook
@@ -12,8 +11,8 @@ from nbgrader.api import Assignment, Comment, Grade, Student, SubmittedAssignmen
 from purrceptron.classroom.attempts import read_record
 from purrceptron.course import Course
 from purrceptron.gradebook import apply_late_penalties, open_gradebook, recorded, stamp
+from purrceptron.grading.digests import Digests
 from purrceptron.grading.exam import tests_digest
-from purrceptron.grading.submission import digest
 from purrceptron.results import Result, read_result
 
 Status = Literal[
@@ -94,6 +93,7 @@ def standings(course: Course, lesson: str) -> list[Standing]:
         stamps = recorded(book, lesson)
     submitters = set(course.students(lesson))
     tests = tests_digest(course, lesson) if submitters else ""
+    digests = Digests(course, lesson)
     found = []
     for student in sorted(submitters | roster.keys()):
         standing = Standing(
@@ -104,7 +104,7 @@ def standings(course: Course, lesson: str) -> list[Standing]:
             standing = _with_arrival(standing, course, entry, due)
             result = read_result(course.autograded(student, lesson))
             entered = result and stamps.get(student) == stamp(result)
-            if result and entered and _is_current(result, course.submitted(student, lesson), tests):
+            if result and entered and _is_current(result, student, digests, tests):
                 standing = _with_marks(standing, result, entry, points)
             elif result and result.status == "grader_error":
                 standing = replace(standing, status="grader_error", notes=tuple(result.notes))
@@ -180,9 +180,9 @@ def _with_arrival(
     )
 
 
-def _is_current(result: Result, submission: Path, tests: str) -> bool:
+def _is_current(result: Result, student: str, digests: Digests, tests: str) -> bool:
     try:
-        return result.tests_digest == tests and result.submission_digest == digest(submission)
+        return result.tests_digest == tests and result.submission_digest == digests.of(student)
     except OSError:
         return False
 

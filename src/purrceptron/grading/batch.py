@@ -5,16 +5,17 @@ import os
 import queue
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple, Protocol
 
 from purrceptron.course import Course, write_atomically
+from purrceptron.grading.digests import Digests
 from purrceptron.grading.exam import Exam, exam_for
 from purrceptron.grading.grader import Graded, Grader, not_graded, require_confinement
-from purrceptron.grading.submission import Submission, read_submission
+from purrceptron.grading.submission import Submission
 from purrceptron.results import Result, read_result
 
 BATCH = 250  # results per transaction of the gradebook
@@ -47,8 +48,10 @@ class Graders(Protocol):
 class LocalGraders:
     def __init__(self, exam: Exam, jobs: int | None) -> None:
         ours = sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else []
-        self.size = jobs or len(ours) or os.cpu_count() or 1
-        places = ours if len(ours) == self.size else [None] * self.size
+        count = jobs or len(ours) or os.cpu_count() or 1
+        places = ours if len(ours) == count else [None] * count
+        self.size = 2 * count  # threads: one reads or saves while another waits for the worker
+        self.closed = False
         self.all = [Grader(exam, processor) for processor in places]
         # Last in, first out, so that a few submissions start only a few workers.
         self.free: queue.LifoQueue[Grader] = queue.LifoQueue()
@@ -58,11 +61,14 @@ class LocalGraders:
     def grade(self, submission: Submission) -> Graded:
         grader = self.free.get()
         try:
+            if self.closed:
+                raise CancelledError
             return grader.grade(submission)
         finally:
             self.free.put(grader)
 
     def close(self) -> None:
+        self.closed = True
         for grader in self.all:
             grader.close()
 
@@ -104,17 +110,24 @@ def _working(
     """Start grading at once, and give the outcomes in order."""
     lesson, tests, stopping = exam.lesson.name, exam.digest(), threading.Event()
 
-    def is_current(old: Result, submission: Submission) -> bool:
+    digests = Digests(course, lesson)
+
+    def is_current(old: Result, student: str, digest: str) -> bool:
         done = old.ran_all >= exam.run_all if old.status == "graded" else old.status == "unreadable"
-        inputs = submission.student, submission.digest(), tests
-        return done and (old.student, old.submission_digest, old.tests_digest) == inputs
+        return (
+            done
+            and (old.student, old.submission_digest, old.tests_digest) == (student, digest, tests)
+            and (course.autograded(student, lesson) / f"{lesson}.ipynb").exists()
+        )
 
     def one(student: str) -> Outcome:
-        folder, submission = course.autograded(student, lesson), Submission(student, {}, {}, "")
+        submission = Submission(student, {}, {}, "")
         try:
-            submission = read_submission(course.submitted(student, lesson))
-            old = None if force else read_result(folder)
-            if old and is_current(old, submission) and (folder / f"{lesson}.ipynb").exists():
+            old = None if force else read_result(course.autograded(student, lesson))
+            if old and (seen := digests.recall(student)) and is_current(old, student, seen[0]):
+                return Outcome(old, seen[1], False)
+            submission = digests.read(student)
+            if old and is_current(old, student, submission.digest):
                 return Outcome(old, submission.timestamp, False)
             graded = graders.grade(submission)
             if not stopping.is_set():
@@ -128,6 +141,7 @@ def _working(
     threads = ThreadPoolExecutor(graders.size)
     try:
         yield threads.map(one, students)
+        digests.save()
     finally:
         stopping.set()
         threads.shutdown(wait=False, cancel_futures=True)

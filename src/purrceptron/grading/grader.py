@@ -56,7 +56,7 @@ class Grader:
         if isinstance(reply, str):
             self.close()
             reply = not_graded(submission, self.exam, "grader_error", f"Not graded: {reply}")
-        digests = {"submission_digest": submission.digest(), "tests_digest": self.tests_digest}
+        digests = {"submission_digest": submission.digest, "tests_digest": self.tests_digest}
         return replace(reply, result=replace(reply.result, **digests))  # type: ignore[arg-type]
 
     def _ask(self, submission: Submission) -> Graded | str:

@@ -1,5 +1,6 @@
 """Read a student's folder as bytes. Nothing in it is followed, opened as an archive or changed."""
 
+import functools
 import hashlib
 import os
 from dataclasses import dataclass
@@ -17,16 +18,13 @@ class Submission:
     refused: dict[str, str]  # what was not read, and why
     timestamp: str
 
+    @functools.cached_property
     def digest(self) -> str:
         hashed = hashlib.sha256(ascii((self.refused, self.timestamp)).encode())
         for name, content in self.files.items():
             hashed.update(ascii((name, len(content))).encode())
             hashed.update(content)
         return hashed.hexdigest()[:32]
-
-
-def digest(folder: Path) -> str:
-    return read_submission(folder).digest()
 
 
 def read_submission(folder: Path) -> Submission:
