@@ -29,7 +29,7 @@ from purrceptron.course import Course
 from purrceptron.results import read_result
 from purrceptron.selfcheck.lesson import Lesson
 
-STOCK_SAMPLE = {"2": 11, "4": 5, "5": 5}
+STOCK_SAMPLE = {"2": 9, "4": 5, "5": 7}
 LESSON_2 = "02_logistic_regression"
 
 

@@ -19,6 +19,7 @@ from purrceptron.course import Course, write_atomically
 from purrceptron.selfcheck.lesson import Lesson
 
 BIN = Path(sys.executable).parent
+BLANK = "s00002"  # one in the whole class, so it has no place in a small sample
 STOCK_CONFIG = """
 c = get_config()
 c.ClearSolutions.begin_solution_delimeter = "START CODE HERE"
@@ -66,7 +67,8 @@ def stock_sample(course: Course, lesson: str, size: int) -> list[tuple[str, str]
     sample = [
         (student, notebook)
         for student, notebook in submissions(course, lesson, 199)
-        if all(map(operator.le, loops(sources(json.loads(notebook)["cells"], "solution")), most))
+        if student != BLANK
+        and all(map(operator.le, loops(sources(json.loads(notebook)["cells"], "solution")), most))
     ]
     return sample[:size]
 

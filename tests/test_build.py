@@ -71,6 +71,7 @@ def appending(path, more):
 
 LEAK = text("Hint: try `return average(abs(x - average(x)))`.")
 UNCAUGHT = "average.mistakes.append(Mistake('abs', 'sum(x)', 'sum(abs(x))', 'Signs are lost.'))\n"
+ENDLESS = "average = Exercise('average', lambda rng, master: (0 for _ in iter(int, 1) if _))\n"
 FAULTS = {
     "wrong master": (replacing("average", "/ len(x)", "/ (len(x) + 1) * 1"), "average"),
     "wrong master, by its style": (replacing("average", "sum(x)", "max(x)"), "disagree"),
@@ -79,6 +80,7 @@ FAULTS = {
     "mistyped hidden marker": (replacing("test_spread", "HIDDEN TESTS", "HIDEN TEST"), "mistyped"),
     "leak": (lambda c: edit_master(c, lambda n: n["cells"].append(LEAK), SMALL), "leaks the solu"),
     "leak in a file": (appending(f"source/{SMALL}/old.py", "y = np.sum(x) / len(x)"), "old.py"),
+    "endless cases": (appending(f"source/{SMALL}/checks.py", ENDLESS), "never end"),
     "broken test": (replacing("test_spread", "45208", "typo"), "master fails the tests"),
     "edited source": (replacing("test_spread", "[1, 3]", "[2, 4]"), "stale"),
     "edited release": (appending(f"release/{SMALL}/lr_utils.py", "# edited"), "stale"),

@@ -25,18 +25,17 @@ def neuron_scoring(rng, n, scores):
 def dataset_shapes_cases(rng, master):
     many, few = rng.integers(7, 10), rng.integers(4, 7)
     for m_train, m_test, side in [(many, few, 1), (1, few, 2), (2, 1, many)]:
-        yield tuple((int(m), int(side), int(side), 3) for m in (m_train, m_test))
+        yield blank(m_train, side), blank(m_test, side)
 
 
-def on_blank_pictures(dataset_shapes, train_shape, test_shape):
-    return dataset_shapes(np.zeros(train_shape), np.zeros(test_shape))
+def blank(count, side):
+    return np.zeros((count, side, side, 3), np.uint8)
 
 
 dataset_shapes = Exercise(
     "dataset_shapes",
     dataset_shapes_cases,
-    probe=on_blank_pictures,
-    example=((6, 4, 4, 3), (2, 4, 4, 3)),
+    example=(blank(6, 4), blank(2, 4)),
     returns=("m_train", "m_test", "num_px"),
     hints=[
         "Each of the three numbers is the length of one axis of one of the arguments.",

@@ -56,7 +56,8 @@ def parse(cell: str, echo: bool = False) -> Parsed:
     except SyntaxError as error:
         number = error.lineno or 1
         line = "".join(cell.split("\n")[number - 1 : number]).strip()[:200]
-        said = f"Line {number} of its cell, `{line}`, is not valid Python: {error.msg}."
+        why = error.msg.replace("a comma?", "an operator such as `*`, or a comma").rstrip("?.")
+        said = f"Line {number} of the cell, `{line}`, is not valid Python: {why}."
         return Parsed(tuple(statements), said)
     except (ValueError, RecursionError, MemoryError):
         return Parsed((), "Its cell is nested too deeply, or is not text.")

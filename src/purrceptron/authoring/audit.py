@@ -58,7 +58,10 @@ def _exercise_faults(
 
     def tried(source: str) -> tuple[Verdict, list[bool]]:
         """The verdict on the visible cases, and whether each seed's hidden ones pass."""
-        namespace = reference.variant(source)
+        try:
+            namespace = reference.variant(source)
+        except Exception as error:
+            return Verdict("error", f"It does not run: {error!r}."), [False]
         answers = LocalAnswers(namespace, lesson.names)
         try:
             verdict = limited(lambda: judge(lesson, name, answers), after_cpu(10))

@@ -60,9 +60,12 @@ class Reference:
     def cases(self, name: str, seed: int, example: bool = False) -> list[Any]:
         """Encoded cases. Each exercise has its own stream, so adding one disturbs no other."""
         exercise = self.exercises[name]
+        rng = np.random.default_rng([seed, *name.encode()])
         try:
             first = exercise.example(self) if callable(exercise.example) else exercise.example
-            drawn = list(exercise.cases(np.random.default_rng([seed, *name.encode()]), self))
+            drawn = limited(lambda: list(exercise.cases(rng, self)), after_cpu(SECONDS))
+        except TimeUp:
+            raise Problem(f"The cases of {name} never end. Is the master wrong?") from None
         except Exception as error:
             raise Problem(f"The cases of {name} cannot be made: {error!r}. Mend them.") from error
         if not drawn or not all(isinstance(case, tuple) for case in drawn):

@@ -1,6 +1,7 @@
 """Mistakes that nobody listed: what the master gives after each mechanical slip, as a signature."""
 
 import contextlib
+import inspect
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -39,7 +40,12 @@ def _compared(results: Iterable[Any], expected: Iterable[Any], key: Key) -> list
 def _in_code(reference: Reference, name: str, key: Key) -> Iterator[Slip]:
     solution = reference.master.solutions[name]
     known = set(re.findall(r"\w+", re.sub(r'(?s)""".*?"""|#[^\n]*', "", outside(solution))))
+    parameters = inspect.signature(reference.namespace[name]).parameters.values()
+    flags = [f"`{each.name}`" for each in parameters if isinstance(each.default, bool)]
     for mutant in mutants(solution, known):
+        # A flag such as `print_cost` is only 0 in disguise, and a slip without names says nothing.
+        if mutant.id == "wrong-variable" and mutant.slip.startswith(("one value", *flags)):
+            continue
         results = results_of(reference.variant(mutant.source), name, key.cases, key.probe, 1)
         with contextlib.suppress(Malformed):
             yield mutant.id, mutant.slip, _compared(results, key.expected, key)

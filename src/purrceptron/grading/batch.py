@@ -8,10 +8,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from importlib.util import find_spec
 from itertools import islice
 from typing import NamedTuple, Protocol
 
-from purrceptron.course import Course, write_atomically
+from purrceptron.course import Course, Problem, write_atomically
 from purrceptron.grading.digests import Digests
 from purrceptron.grading.exam import Exam, exam_for
 from purrceptron.grading.grader import Graded, Grader, not_graded, require_confinement
@@ -91,6 +92,8 @@ def grade(
     for exam in exams:
         graders: Graders
         if scheduler:
+            if not find_spec("distributed"):
+                raise Problem('--scheduler needs Dask. In a clone: pip install ".[dask]"')
             from purrceptron.grading.cluster import ClusterGraders
 
             graders = ClusterGraders(exam, scheduler, jobs)

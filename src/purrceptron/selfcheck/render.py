@@ -36,9 +36,14 @@ def _hanging(start: str, text: str) -> str:
     return start + textwrap.indent(text, " " * len(start))[len(start) :]
 
 
-def _laid_out(value: Any) -> str:
+def _laid_out(value: Any, in_tuple: bool = False) -> str:
     if isinstance(value, np.ndarray):
-        return np.array2string(value, 88, 5, True, ", ", threshold=60, edgeitems=2)
+        if value.size > 60:
+            return f"an array of shape {value.shape}"
+        text = np.array2string(value, 88, 5, True, ", ")
+        # A cache is easier to read with each of its arrays on one line.
+        line = re.sub(r"(?<=\[) +| +(?=[ ,\]])", "", " ".join(text.split()))
+        return line if in_tuple and len(line) < 80 else text
     if isinstance(value, float | np.floating):
         return repr(float(f"{value:.6g}"))
     if isinstance(value, dict):
@@ -47,7 +52,10 @@ def _laid_out(value: Any) -> str:
             "{}",
         )
     elif isinstance(value, list | tuple):
-        items, ends = [_laid_out(v) for v in value[:20]], "[]" if isinstance(value, list) else "()"
+        items, ends = (
+            [_laid_out(v, True) for v in value[:20]],
+            "[]" if isinstance(value, list) else "()",
+        )
     else:
         return repr(value.item() if isinstance(value, np.generic) else value)[:200]
     items += ["..."] * (len(value) > 20)
