@@ -22,11 +22,11 @@ from unittest.mock import patch
 import psutil
 from courses import BIN, stock_course, stock_sample, submissions, submit, timed
 
-from purrceptron.authoring.copies import new_course
-from purrceptron.authoring.master import read_master
-from purrceptron.authoring.samples import filled
+from purrceptron.build.copies import new_course
+from purrceptron.build.samples import filled
 from purrceptron.course import Course
-from purrceptron.results import read_result
+from purrceptron.course.master import read_master
+from purrceptron.course.results import read_result
 from purrceptron.selfcheck.lesson import Lesson
 
 STOCK_SAMPLE = {"2": 9, "4": 5, "5": 7}
@@ -140,8 +140,8 @@ print(json.dumps(times))
 
 
 def student(scratch: Path) -> None:
-    from purrceptron.authoring.reference import loaded
-    from purrceptron.cells import sources
+    from purrceptron.course.cells import sources
+    from purrceptron.run.reference import loaded
 
     def median(command: str, folder: Path, runs: int) -> float:
         return statistics.median(timed(command, folder) for _ in range(runs))

@@ -11,11 +11,11 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from purrceptron.authoring.copies import new_course
-from purrceptron.authoring.master import read_master
-from purrceptron.authoring.samples import filled, generate
-from purrceptron.cells import role, sources
+from purrceptron.build.copies import new_course
+from purrceptron.build.samples import filled, generate
 from purrceptron.course import Course, write_atomically
+from purrceptron.course.cells import role, sources
+from purrceptron.course.master import read_master
 from purrceptron.selfcheck.lesson import Lesson
 
 BIN = Path(sys.executable).parent

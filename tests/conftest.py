@@ -8,7 +8,7 @@ import pytest
 from hypothesis import settings
 from making import SMALL, add_small_lesson
 
-from purrceptron.authoring.copies import new_course
+from purrceptron.build.copies import new_course
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -10,10 +10,10 @@ import zipfile
 
 from click.testing import CliRunner
 
-from purrceptron.authoring.copies import new_course
-from purrceptron.authoring.master import read_master
-from purrceptron.authoring.samples import filled
+from purrceptron.build.copies import new_course
+from purrceptron.build.samples import filled
 from purrceptron.cli import main
+from purrceptron.course.master import read_master
 from purrceptron.selfcheck.lesson import Lesson
 
 LESSON, NEXT = "02_logistic_regression", "03_regularization"

@@ -5,10 +5,10 @@ import socket
 import time
 from pathlib import Path
 
-from purrceptron.authoring.master import read_master
-from purrceptron.authoring.samples import filled
-from purrceptron.cells import grade_id
+from purrceptron.build.samples import filled
 from purrceptron.course import Course
+from purrceptron.course.cells import grade_id
+from purrceptron.course.master import read_master
 from purrceptron.selfcheck.lesson import Lesson
 
 REPOSITORY = Course(Path(__file__).parents[1])

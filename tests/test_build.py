@@ -21,11 +21,11 @@ from making import (
     text,
 )
 
-from purrceptron.authoring.leaks import leaks, released_texts
-from purrceptron.authoring.markers import BadMarker, regions
-from purrceptron.authoring.master import read_master
-from purrceptron.authoring.samples import filled
+from purrceptron.build.leaks import leaks, released_texts
+from purrceptron.build.markers import BadMarker, regions
+from purrceptron.build.samples import filled
 from purrceptron.course import Course
+from purrceptron.course.master import read_master
 from purrceptron.selfcheck.lesson import Lesson
 
 

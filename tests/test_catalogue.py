@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from making import LESSONS, REPOSITORY, exercise, lost, released, result_of, solved, submit
 
-from purrceptron.authoring.master import read_master
-from purrceptron.authoring.reference import loaded
+from purrceptron.course.master import read_master
+from purrceptron.run.reference import loaded
 
 
 def declared(lesson):

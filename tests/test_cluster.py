@@ -8,7 +8,7 @@ import subprocess
 import pytest
 from making import L2, REPOSITORY, free_port, result_of, solved, starting_with, submit, wait_until
 
-from purrceptron.authoring.samples import generate
+from purrceptron.build.samples import generate
 from purrceptron.course import Course
 
 

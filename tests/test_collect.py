@@ -14,10 +14,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from lms_files import LESSON, NEXT, moodle, purrceptron, zipped
 
-from purrceptron.classroom.identity import Person, identify
-from purrceptron.classroom.uploads import Upload
 from purrceptron.course import Course
 from purrceptron.gradebook import open_gradebook
+from purrceptron.lms.identity import Person, identify
+from purrceptron.lms.uploads import Upload
 
 NFC, NFD = (unicodedata.normalize(form, "José") for form in ("NFC", "NFD"))
 

@@ -23,8 +23,8 @@ from making import (
     with_cells,
 )
 
-from purrceptron.authoring.copies import new_course
-from purrceptron.cells import role
+from purrceptron.build.copies import new_course
+from purrceptron.course.cells import role
 
 WRONG = "def sigmoid(z):\n    return z"
 HELPED = "def sigmoid(z):\n    return squash(z)"

@@ -14,10 +14,10 @@ import pytest
 from click.testing import CliRunner
 from PIL import Image
 
+from purrceptron.cats import obtain, store
+from purrceptron.cats.chosen import chosen_files, lr_utils
 from purrceptron.cli.data import data as data_group
 from purrceptron.course import Problem
-from purrceptron.data import obtain, store
-from purrceptron.data.chosen import chosen_files, lr_utils
 
 TRAIN, TEST = "train_catvnoncat.h5", "test_catvnoncat.h5"
 DRAWN = Path(__file__).parents[1] / "datasets/drawn"

@@ -11,8 +11,8 @@ import pytest
 from playwright.sync_api import sync_playwright
 from test_pages import LESSON, QUESTION, command, path_of, submit
 
-from purrceptron.authoring.copies import new_course
-from purrceptron.classroom.standing import standings
+from purrceptron.build.copies import new_course
+from purrceptron.grade.standing import standings
 from purrceptron.gradebook import open_gradebook
 
 CHROMIUM = shutil.which("chromium")

@@ -9,7 +9,7 @@ import zipfile
 import pytest
 from test_pages import LESSON, WRONG_SIGN, command, submit
 
-from purrceptron.authoring.copies import new_course
+from purrceptron.build.copies import new_course
 
 
 @pytest.fixture
@@ -78,7 +78,7 @@ def test_an_unreadable_submission_is_told_why(course):
 def test_a_grader_error_gives_no_score(course):
     submit(course, "s01")
     root = unpacked(course)
-    (root / "source/lib/purrceptron/grading/worker.py").write_text("raise SystemExit")
+    (root / "source/lib/purrceptron/grade/worker.py").write_text("raise SystemExit")
     results, done = autograde(root)
     assert done.returncode == 1 and "grading process ended" in done.stdout
     assert "score" not in results and "tests" not in results and "NOT GRADED" in results["output"]

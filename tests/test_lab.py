@@ -9,7 +9,7 @@ import pytest
 from making import L2, LESSONS, free_port, solved, wait_until
 from playwright.sync_api import expect, sync_playwright
 
-from purrceptron.authoring.copies import fill_workspace
+from purrceptron.build.copies import fill_workspace
 
 
 def test_work_is_never_overwritten_and_untouched_files_are_renewed(course, run):

@@ -11,8 +11,8 @@ import pytest
 from making import L2, LESSONS, REPOSITORY, code, lost, released, result_of, solved, submit
 from nbclient import NotebookClient
 
-from purrceptron.authoring.master import read_master
-from purrceptron.authoring.reference import loaded
+from purrceptron.course.master import read_master
+from purrceptron.run.reference import loaded
 
 CLASSIC = os.environ.get("PURRCEPTRON_CLASSIC")
 PUBLISHED = {

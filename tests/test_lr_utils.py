@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from purrceptron.data.chosen import chosen_files, lr_utils
+from purrceptron.cats.chosen import chosen_files, lr_utils
 
 ROOT = Path(__file__).parents[1]
 TRAIN, TEST = "train_catvnoncat.h5", "test_catvnoncat.h5"

@@ -18,7 +18,7 @@ from making import (
     with_cells,
 )
 
-from purrceptron.authoring.copies import new_course
+from purrceptron.build.copies import new_course
 from purrceptron.course import PACKAGED
 
 SWALLOWING = "while True:\n    try:\n        while True: pass\n    except BaseException: pass"

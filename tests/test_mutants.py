@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 from making import LESSONS, REPOSITORY, released
 
-from purrceptron.authoring.master import read_master
-from purrceptron.authoring.mutants import mutants
-from purrceptron.authoring.reference import loaded, results_of
+from purrceptron.build.mutants import mutants
+from purrceptron.course.master import read_master
+from purrceptron.run.reference import loaded, results_of
 from purrceptron.selfcheck.judge import is_right
 
 

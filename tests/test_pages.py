@@ -11,14 +11,14 @@ from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 
-from purrceptron.authoring.copies import new_course
-from purrceptron.authoring.master import read_master
-from purrceptron.authoring.samples import filled
-from purrceptron.classroom.page import template
-from purrceptron.classroom.standing import standings
+from purrceptron.build.copies import new_course
+from purrceptron.build.samples import filled
 from purrceptron.cli import main
 from purrceptron.course import Course, write_atomically
+from purrceptron.course.master import read_master
+from purrceptron.grade.standing import standings
 from purrceptron.gradebook import open_gradebook
+from purrceptron.pages.page import template
 from purrceptron.selfcheck.lesson import Lesson
 
 LESSON, QUESTION = "02_logistic_regression", "train_for_longer"
@@ -173,7 +173,7 @@ def test_unreadable_work_has_no_score_until_it_is_all_marked_by_hand(course):
 
 
 def test_a_grader_errors_notes_reach_the_instructor_alone(course, run, monkeypatch):
-    monkeypatch.setattr("purrceptron.grading.grader.Grader._ask", lambda *_: "hidden case 42")
+    monkeypatch.setattr("purrceptron.grade.grader.Grader._ask", lambda *_: "hidden case 42")
     command(course, "grade", "--force", expect=1)
     assert "hidden case 42" in attention(course)["grader_error"]
     command(course, "feedback")

@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 from making import L2, code, solutions, solved, text
 
-from purrceptron.authoring.copies import new_course
-from purrceptron.grading.channel import Broken, Channel
-from purrceptron.grading.exam import exam_for
-from purrceptron.grading.grader import Grader
-from purrceptron.grading.reader import Unreadable, read_notebook
-from purrceptron.grading.submission import Submission
+from purrceptron.build.copies import new_course
+from purrceptron.grade.exam import exam_for
+from purrceptron.grade.grader import Grader
+from purrceptron.recover.reader import Unreadable, read_notebook
+from purrceptron.recover.submission import Submission
+from purrceptron.sandbox.channel import Broken, Channel
 from purrceptron.selfcheck.plain import decode, encode
 
 SOLVED, SOLUTIONS = solved(), solutions()

@@ -25,7 +25,7 @@ from making import (
     wait_until,
 )
 
-from purrceptron.authoring.samples import generate
+from purrceptron.build.samples import generate
 from purrceptron.course import Course
 from purrceptron.gradebook import open_gradebook
 

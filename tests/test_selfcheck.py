@@ -7,9 +7,9 @@ import pytest
 from jupyter_client.manager import start_new_kernel
 from making import L2, REPOSITORY, position, released, solutions, starting_with
 
-from purrceptron.authoring.master import read_master
-from purrceptron.authoring.reference import loaded
-from purrceptron.cells import sources
+from purrceptron.course.cells import sources
+from purrceptron.course.master import read_master
+from purrceptron.run.reference import loaded
 
 
 @pytest.fixture(scope="module")

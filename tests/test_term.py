@@ -27,8 +27,8 @@ from lms_files import (
 )
 from nbgrader.apps.nbgraderapp import NbGraderApp
 
-from purrceptron.cells import grade_id, role
 from purrceptron.course import Course
+from purrceptron.course.cells import grade_id, role
 from purrceptron.gradebook import open_gradebook
 
 # It passes until the test is fixed.

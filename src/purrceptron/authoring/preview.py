@@ -8,10 +8,10 @@ import tempfile
 from dataclasses import asdict
 from pathlib import Path
 
-from purrceptron.authoring.key import lesson_of, with_mistakes
-from purrceptron.authoring.master import read_master
-from purrceptron.authoring.reference import loaded, unpack
+from purrceptron.build.key import lesson_of, with_mistakes
 from purrceptron.course import Course, Problem
+from purrceptron.course.master import read_master
+from purrceptron.run.reference import loaded, unpack
 from purrceptron.selfcheck.lesson import FILE
 
 

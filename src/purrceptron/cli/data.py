@@ -22,7 +22,7 @@ def data() -> None:
 )
 def fetch(mirrors: tuple[str, ...]) -> None:
     """Download the classic photographs and use them."""
-    from purrceptron.data import obtain
+    from purrceptron.cats import obtain
 
     _choose(obtain.fetch(mirrors or obtain.MIRRORS, click.echo))
 
@@ -31,7 +31,7 @@ def fetch(mirrors: tuple[str, ...]) -> None:
 @click.argument("path", type=PATH)
 def import_(path: Path) -> None:
     """Use the two .h5 files in the folder PATH."""
-    from purrceptron.data import obtain
+    from purrceptron.cats import obtain
 
     _choose(obtain.read_folder(path))
 
@@ -48,7 +48,7 @@ def import_(path: Path) -> None:
 )
 def pack(cats: Path, others: Path, test_percent: int) -> None:
     """Make a set from two folders of photos and use it."""
-    from purrceptron.data import pack, store
+    from purrceptron.cats import pack, store
 
     _choose(store.encode(pack.pack(cats, others, test_percent / 100, click.echo)))
 
@@ -57,8 +57,8 @@ def pack(cats: Path, others: Path, test_percent: int) -> None:
 @click.option("--redraw", is_flag=True, help="First draw it again from its seed.")
 def drawn(redraw: bool) -> None:
     """Go back to the drawn set."""
-    from purrceptron.data import store
-    from purrceptron.data.drawing.pictures import draw_set
+    from purrceptron.cats import store
+    from purrceptron.cats.drawing.pictures import draw_set
 
     if redraw:
         store.save_drawn(store.home(Path.cwd()), store.encode(draw_set()))
@@ -68,7 +68,7 @@ def drawn(redraw: bool) -> None:
 @data.command()
 def info() -> None:
     """Say which set is in use, and check its files."""
-    from purrceptron.data import store
+    from purrceptron.cats import store
 
     _describe()
     for folder in store.kept_sets(store.home(Path.cwd())):
@@ -76,7 +76,7 @@ def info() -> None:
 
 
 def _choose(files: dict[str, bytes]) -> None:
-    from purrceptron.data import store
+    from purrceptron.cats import store
 
     if kept := store.choose(store.home(Path.cwd()), files):
         click.echo(f'The last set is kept. To go back: purrceptron data import "{kept}"')
@@ -85,7 +85,7 @@ def _choose(files: dict[str, bytes]) -> None:
 
 
 def _describe() -> None:
-    from purrceptron.data.chosen import as_problem, lr_utils
+    from purrceptron.cats.chosen import as_problem, lr_utils
 
     with as_problem():
         click.echo(lr_utils.describe_dataset())

@@ -18,7 +18,7 @@ DEMO_LESSON, DEMO_STUDENTS = "02_logistic_regression", 24
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 def init(folder: Path) -> None:
     """Make a new course folder."""
-    from purrceptron.authoring.copies import new_course
+    from purrceptron.build.copies import new_course
 
     course = new_course(folder)
     click.echo(f"Made a course of {len(course.lessons())} lessons in {folder}.")
@@ -40,8 +40,8 @@ def build(lessons: tuple[str, ...], check: bool) -> None:
 
 def _build(course: Course, lessons: Sequence[str]) -> None:
     from purrceptron import gradebook
-    from purrceptron.authoring import build as building
-    from purrceptron.grading.trial import trial
+    from purrceptron.build import assignment as building
+    from purrceptron.build.trial import trial
 
     every = [building.build(course, name, trial) for name in lessons]
     with gradebook.open_gradebook(course) as book:
@@ -52,9 +52,9 @@ def _build(course: Course, lessons: Sequence[str]) -> None:
 
 
 def _audit(course: Course, name: str) -> bool:
-    from purrceptron.authoring import build as building
-    from purrceptron.authoring.drift import drift
-    from purrceptron.grading.trial import trial
+    from purrceptron.build import assignment as building
+    from purrceptron.build.drift import drift
+    from purrceptron.build.trial import trial
 
     try:
         built = building.build(course, name, trial, slips=False)
@@ -69,8 +69,8 @@ def _audit(course: Course, name: str) -> bool:
 @click.argument("lesson")
 def handout(lesson: str) -> None:
     """Zip a lesson for an LMS or Colab. It needs no purrceptron."""
-    from purrceptron.authoring import copies
-    from purrceptron.authoring.master import read_master, released
+    from purrceptron.build import copies
+    from purrceptron.course.master import read_master, released
 
     course = Course.here()
     master = read_master(course, course.lessons([lesson])[0])
@@ -105,7 +105,7 @@ def grade(lessons: tuple[str, ...], no_sandbox: bool, **options: Any) -> None:
 
 
 def _grade(course: Course, lessons: Sequence[str], **options: Any) -> bool:
-    from purrceptron.grading import batch
+    from purrceptron.grade import batch
 
     tallies = batch.grade(course, lessons, track=_progress, **options)
     for tally in tallies:
@@ -131,12 +131,12 @@ def _progress(items: Iterator[T], label: str, total: int) -> Iterable[T]:
 @click.argument("folder", metavar="[DIR]", required=False, type=click.Path(path_type=Path))
 def demo(folder: Path | None) -> None:
     """See the whole loop on a generated class, in a new course folder."""
-    from purrceptron.authoring.copies import new_course
-    from purrceptron.authoring.samples import generate
-    from purrceptron.classroom.feedback import write_feedback
-    from purrceptron.classroom.report import write_report
-    from purrceptron.grading.confine import obstacle
-    from purrceptron.results import read_result
+    from purrceptron.build.copies import new_course
+    from purrceptron.build.samples import generate
+    from purrceptron.course.results import read_result
+    from purrceptron.pages.feedback import write_feedback
+    from purrceptron.pages.report import write_report
+    from purrceptron.sandbox.confine import obstacle
 
     names = itertools.chain(
         ["purrceptron-demo"], (f"purrceptron-demo-{n}" for n in itertools.count(2))

@@ -27,9 +27,9 @@ def collect(lesson: str, path: Path, worksheet: Path | None, newest: bool) -> No
     course = Course.here()
     (lesson,) = course.lessons([lesson])
 
-    from purrceptron.classroom import collect as collecting
-    from purrceptron.classroom.moodle import participants
-    from purrceptron.classroom.sheet import read_sheet
+    from purrceptron.lms import collect as collecting
+    from purrceptron.lms.moodle import participants
+    from purrceptron.lms.sheet import read_sheet
 
     people = participants(read_sheet(worksheet)) if worksheet else {}
     with course.lock():
@@ -93,7 +93,7 @@ def export(
             "or the grading worksheet of the Moodle assignment."
         )
 
-    from purrceptron.classroom.export import export_into, export_table
+    from purrceptron.lms.export import export_into, export_table
 
     with course.lock():
         if template:

@@ -19,7 +19,7 @@ UNFINISHED = {
 @click.argument("lessons", nargs=-1)
 def feedback(lessons: tuple[str, ...]) -> None:
     """Write each student's feedback page."""
-    from purrceptron.classroom.feedback import write_feedback
+    from purrceptron.pages.feedback import write_feedback
 
     course = Course.here()
     with course.lock():
@@ -38,7 +38,7 @@ def feedback(lessons: tuple[str, ...]) -> None:
 @click.argument("lessons", nargs=-1)
 def report(lessons: tuple[str, ...]) -> None:
     """Write the class report: what to teach next."""
-    from purrceptron.classroom.report import write_report
+    from purrceptron.pages.report import write_report
 
     course = Course.here()
     with course.lock():
@@ -51,7 +51,7 @@ def report(lessons: tuple[str, ...]) -> None:
 @click.option("--no-sandbox", is_flag=True, help="Run students' code unconfined on Gradescope.")
 def gradescope(lesson: str, no_sandbox: bool) -> None:
     """Make a Gradescope autograder zip for one lesson."""
-    from purrceptron.classroom.gradescope import write_autograder
+    from purrceptron.lms.gradescope import write_autograder
 
     course = Course.here()
     with course.lock():

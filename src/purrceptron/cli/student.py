@@ -11,7 +11,7 @@ import click
 from purrceptron.course import Problem
 
 if TYPE_CHECKING:
-    from purrceptron.results import Result
+    from purrceptron.course.results import Result
 
 
 def _workspace() -> Path:
@@ -28,7 +28,7 @@ def lab(arguments: tuple[str, ...]) -> None:
 
     They are copied to DIR, by default workspace/. Your work there is never overwritten.
     """
-    from purrceptron.authoring.copies import WELCOME, fill_workspace
+    from purrceptron.build.copies import WELCOME, fill_workspace
 
     options = list(arguments)
     named = options and not options[0].startswith("-")
@@ -54,7 +54,7 @@ def check(notebooks: tuple[Path, ...], as_json: bool) -> None:
 
     With no notebook, show your progress over the workspace. Exits with 1 unless everything passes.
     """
-    from purrceptron.grading.local import check_notebook, notebooks_in
+    from purrceptron.grade.local import check_notebook, notebooks_in
 
     places = notebooks or (Path.cwd() if notebooks_in(Path.cwd()) else _workspace(),)
     paths = [path for each in places for path in (notebooks_in(each) if each.is_dir() else [each])]

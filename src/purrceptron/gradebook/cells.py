@@ -5,8 +5,8 @@ from typing import Any
 
 from nbgrader import api
 
-from purrceptron.cells import grade_id, points, role
 from purrceptron.course import Problem
+from purrceptron.course.cells import grade_id, points, role
 from purrceptron.gradebook.book import find_notebook
 
 

@@ -9,8 +9,8 @@ import sqlalchemy as sql
 from nbgrader import api
 from nbgrader.utils import parse_utc
 
+from purrceptron.course.results import Result
 from purrceptron.gradebook.book import RECORDED, find_notebook, submissions
-from purrceptron.results import Result
 
 
 def _digest(value: object) -> str:

@@ -5,8 +5,8 @@ from typing import Any
 
 from nbgrader.plugins import ExportPlugin
 
-from purrceptron.classroom.export import export_table
 from purrceptron.course import Course, Problem
+from purrceptron.lms.export import export_table
 
 
 class Export(ExportPlugin):  # type: ignore[misc]

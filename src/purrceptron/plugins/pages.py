@@ -7,10 +7,10 @@ from typing import Any
 from nbconvert.exporters import Exporter
 from nbconvert.preprocessors import Preprocessor
 
-from purrceptron.classroom import feedback
-from purrceptron.classroom.page import lesson_title
-from purrceptron.classroom.standing import Standing, standings
 from purrceptron.course import Course, Problem
+from purrceptron.grade.standing import Standing, standings
+from purrceptron.pages import feedback
+from purrceptron.pages.page import lesson_title
 
 Resources = dict[str, Any]
 

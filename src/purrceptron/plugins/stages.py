@@ -9,13 +9,13 @@ import nbformat
 from nbgrader.preprocessors import NbGraderPreprocessor
 
 from purrceptron import gradebook
-from purrceptron.authoring.build import build
+from purrceptron.build.assignment import build
+from purrceptron.build.trial import trial
 from purrceptron.course import Course, Problem
-from purrceptron.grading.batch import save
-from purrceptron.grading.exam import exam_for
-from purrceptron.grading.grader import Grader, require_confinement
-from purrceptron.grading.submission import read_submission
-from purrceptron.grading.trial import trial
+from purrceptron.grade.batch import save
+from purrceptron.grade.exam import exam_for
+from purrceptron.grade.grader import Grader, require_confinement
+from purrceptron.recover.submission import read_submission
 
 
 class Release(NbGraderPreprocessor):  # type: ignore[misc]

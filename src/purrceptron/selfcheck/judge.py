@@ -9,11 +9,11 @@ import numpy as np
 
 from purrceptron.selfcheck.compare import faults
 from purrceptron.selfcheck.crash import Crash, crash_of
-from purrceptron.selfcheck.diagnose import NOT_ATTEMPTED, Attempt, crashed, diagnose
+from purrceptron.selfcheck.diagnose.cause import NOT_ATTEMPTED, Attempt, crashed, diagnose
+from purrceptron.selfcheck.diagnose.traits import Traits, has_loop, traits_of
 from purrceptron.selfcheck.lesson import Key, Lesson
 from purrceptron.selfcheck.plain import decode, encode
 from purrceptron.selfcheck.render import shown
-from purrceptron.selfcheck.traits import Traits, has_loop, traits_of
 from purrceptron.selfcheck.verdict import Failed, Verdict, undefined
 
 

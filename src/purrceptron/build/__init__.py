@@ -1,0 +1,1 @@
+"""Make a release from a master, and audit it."""

@@ -1,0 +1,106 @@
+"""Copies of the course for others: a new course folder, a student's workspace, a handout."""
+
+import hashlib
+import io
+import json
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from purrceptron.cats.chosen import chosen_files, lr_utils
+from purrceptron.cats.store import home
+from purrceptron.course import PACKAGED, Course, Problem, write_atomically
+from purrceptron.course.master import digest_of, is_litter
+from purrceptron.selfcheck.lesson import FILE, Lesson
+
+_COURSE = (
+    "source release datasets/drawn lr_utils.py nbgrader_config.py .gitignore autograded/README.md"
+)
+_PACKAGE = Path(__file__).parents[1]
+WELCOME = "Welcome.ipynb"
+
+
+def _files(root: Path, *parts: str) -> Iterator[tuple[str, bytes]]:
+    for top in (root / part for part in parts):
+        for path in sorted(top.rglob("*")) if top.is_dir() else [top]:
+            if path.is_file() and not is_litter(path.relative_to(top)):
+                yield path.relative_to(root).as_posix(), path.read_bytes()
+
+
+def new_course(folder: Path) -> Course:
+    if folder.exists() and (not folder.is_dir() or any(p.name[0] != "." for p in folder.iterdir())):
+        raise Problem(f"{folder} is not empty. Name a new or empty folder; nothing was changed.")
+    for name, content in _files(PACKAGED, *_COURSE.split()):
+        kept = (folder / name).read_bytes() + b"\n" if (folder / name).exists() else b""
+        write_atomically(folder / name, kept + content)
+    return Course(folder.resolve())
+
+
+def fill_workspace(folder: Path, here: Path) -> list[str]:
+    """Copy in what is missing, and renew what is untouched. Gives the edited files left alone."""
+    course = next(
+        (each for each in (here, *here.parents) if any(each.glob(f"release/*/{FILE}"))), None
+    )
+    release = (course or PACKAGED) / "release"
+    lessons = [Lesson.read(path.parent) for path in sorted(release.glob(f"[!.]*/{FILE}"))]
+    files = dict(_files(release, *(lesson.name for lesson in lessons))) | {
+        WELCOME: _welcome(lessons)
+    }
+    if not (folder / "datasets.txt").exists() and not (folder / "datasets").exists():
+        files["datasets.txt"] = f"{home(course or here).resolve()}\n".encode()
+    record = folder / ".copied.json"
+    try:
+        copied = dict(json.loads(record.read_bytes()))
+    except (OSError, ValueError, TypeError):
+        copied = {}
+    outdated = []
+    for name, content in files.items():
+        path, fresh = folder / name, digest_of(content)
+        present = digest_of(path.read_bytes()) if path.exists() else None
+        if present in (None, copied.get(name)) and present != fresh:
+            write_atomically(path, content)
+        elif fresh not in (present, copied.get(name)) and name != WELCOME:
+            outdated.append(name)
+            continue
+        copied[name] = fresh
+    write_atomically(record, json.dumps(copied, indent=1))
+    return outdated
+
+
+def _welcome(lessons: list[Lesson]) -> bytes:
+    rows = []
+    for lesson in lessons:
+        title = lesson.notebook["cells"][0]["source"].split("\n")[0].lstrip("# ") or lesson.name
+        rows.append(f"| [{title}]({lesson.name}/{lesson.name}.ipynb) | {len(lesson.tasks)} |")
+    text = (
+        Path(__file__)
+        .with_name("welcome.md")
+        .read_text("utf-8")
+        .replace("LESSONS", "\n".join(rows))
+    )
+    cell = {"cell_type": "markdown", "id": "welcome", "metadata": {}, "source": text}
+    notebook = {**lessons[0].notebook, "cells": [cell]}
+    notebook["metadata"] = {"kernelspec": notebook["metadata"]["kernelspec"]}
+    return json.dumps(notebook, indent=1).encode()
+
+
+def handout(course: Course, lesson: Lesson) -> bytes:
+    """Flat, so that unzipping it in Colab puts the files where the notebook looks."""
+    folder = course.release(lesson.name)
+    files = dict(_files(folder, f"{lesson.name}.ipynb", FILE, *lesson.files))
+    package = _files(_PACKAGE, "__init__.py", "plots.py", "selfcheck")
+    files |= {f"purrceptron/{name}": content for name, content in package}
+    chosen = chosen_files(course.root)
+    # The classic photographs may not be passed on.
+    hashes = {hashlib.sha256(path.read_bytes()).hexdigest() for path in chosen.values()}
+    if hashes & set(lr_utils.CLASSIC_SHA256.values()):
+        files |= _files(PACKAGED, "datasets/drawn")
+    else:
+        files |= {f"datasets/{name}": path.read_bytes() for name, path in chosen.items()}
+    text = Path(__file__).with_name("handout.txt").read_text("utf-8")
+    files["README.txt"] = text.replace("LESSON", lesson.name).encode()
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return packed.getvalue()

@@ -1,1 +1,0 @@
-"""The instructor's term: collect, feedback, report, export."""

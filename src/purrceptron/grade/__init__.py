@@ -1,0 +1,1 @@
+"""Judge submissions, here or on a cluster, and know which results are out of date."""

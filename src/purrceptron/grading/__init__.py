@@ -1,1 +1,0 @@
-"""Recover a submission, run it confined, judge it, record it."""

@@ -1,0 +1,1 @@
+"""Collect from and export to a learning management system."""

@@ -1,0 +1,182 @@
+"""Bring a download into submitted/, and its students into the roster."""
+
+import calendar
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal
+
+from nbgrader.api import Student
+from nbgrader.utils import parse_utc
+
+from purrceptron.course import Course, Problem
+from purrceptron.course.collected import Clock, Lms, Record, read_record, write_record
+from purrceptron.gradebook import open_gradebook
+from purrceptron.lms import attempts
+from purrceptron.lms.entries import open_download
+from purrceptron.lms.identity import Person, identify
+from purrceptron.lms.unpack import Work, unpack
+from purrceptron.lms.uploads import Sorter, Upload
+
+TIMESTAMP = "timestamp.txt"
+_NO_DATE = ValueError, OverflowError
+Change = Literal["new", "resubmitted", "unchanged", "older"]
+
+
+@dataclass(frozen=True, slots=True)
+class Collected:
+    student: str
+    source: Lms
+    change: Change
+    record: Record
+
+
+def collect(
+    course: Course, lesson: str, path: Path, worksheet: Mapping[str, Person], newest: bool
+) -> tuple[list[Collected], list[str]]:
+    """What was collected, and what could not be placed. With `newest`, the instructor vouches
+    that nothing in the download is older than what it replaces."""
+    folder = course.root / "submitted"
+    source, destination = path.resolve(), folder.resolve()
+    if source.is_relative_to(destination) or destination.is_relative_to(source):
+        raise Problem(f"{path} overlaps with {folder}, where the work goes. Give the download.")
+    students = [each.name for each in folder.glob("*") if each.is_dir()]
+    for student in students:
+        attempts.recover(course.submitted(student, lesson))
+    submitted = {s: read_record(course.submitted(s, lesson)) for s in course.students(lesson)}
+
+    with open_download(path) as entries, open_gradebook(course) as book:
+        roster = dict.fromkeys([*students, *submitted], Person()) | _read_roster(book)
+        sorter = Sorter(lesson, course.lessons(), roster.keys(), path.stem)
+        uploads, strays = sorter.sort(entries)
+        unplaced = [f"{name}: its name does not say whose it is" for name in strays]
+        if not uploads and not unplaced:
+            raise Problem(f"{path} holds no submissions. Check that it is the right download.")
+        _check_worksheet(uploads, worksheet)
+
+        collected = []
+        ids = identify(uploads, roster, submitted, worksheet)
+        for student, upload in zip(ids, uploads, strict=True):
+            target = course.submitted(student, lesson)
+            # In an LMS these two could only come from the student, to forge a date.
+            reserved = [TIMESTAMP, "submission_secret.txt"] if upload.lms != "folder" else []
+            work = unpack(upload.entries, reserved)
+            if obstacle := _obstacle(sorter, upload, work, target):
+                unplaced.append(f"{upload.name or student}: {obstacle}")
+                continue
+            try:
+                change, record = _place(upload, work, target, newest)
+                collected.append(Collected(student, upload.lms, change, record))
+            except OSError as error:
+                unplaced.append(f"{upload.name or student}: it cannot be stored ({error})")
+                attempts.recover(target)
+        _enrol(book, collected, worksheet)
+    return collected, unplaced
+
+
+def _check_worksheet(uploads: list[Upload], worksheet: Mapping[str, Person]) -> None:
+    if worksheet and not any(e.lms == "moodle" and e.lms_id in worksheet for e in uploads):
+        raise Problem(
+            "No participant of the worksheet is in this download. Moodle numbers them anew "
+            "for each assignment, so download both from the same one."
+        )
+
+
+def _obstacle(sorter: Sorter, upload: Upload, work: Work, target: Path) -> str:
+    if sorter.holds_a_class(upload, work.files):
+        return (
+            "it seems to hold several students' work, so collect it on its own. If it is one "
+            "student's, add that id with `nbgrader db student add` and collect again"
+        )
+    if target.is_symlink() or target.parent.is_symlink() or target.is_file():
+        return f"a link or a file stands where the folder {target} belongs. Move it away"
+    if work.damaged and target.exists():
+        return f"the download is damaged, so the earlier work stays. {work.refused[-1]}"
+    try:
+        _timestamp(work)
+    except _NO_DATE:
+        return f"its {TIMESTAMP} holds no date. Mend or remove that file"
+    return ""
+
+
+def _place(upload: Upload, work: Work, target: Path, newest: bool) -> tuple[Change, Record]:
+    owner = upload.lms, upload.lms_id, upload.name
+    record = Record(*owner, upload.late, work.digest(), *_age(upload, work), work.refused)
+    if not target.exists():
+        attempts.store_latest(target, work.files, record)
+        return "new", record
+
+    known = read_record(target)
+    held = known or _record_of(target, record)
+    if upload.lms == "folder" and held.lms != "folder":
+        # Given by hand for a student of the LMS, which still takes the grade.
+        record = replace(record, lms=held.lms, lms_id=held.lms_id, name=held.name, late=held.late)
+    comparable = held.clock == record.clock and held.order and record.order
+    older = comparable and record.order < held.order and not newest
+    if record.digest == held.digest:
+        if record.clock != "attachment":
+            record = replace(record, clock=held.clock, order=held.order)
+        if not older and record != known:
+            write_record(target, record)
+        return "unchanged", held if older else record
+
+    seen = record.digest in attempts.earlier_digests(target)
+    # Copying a folder renews its dates, so there they prove nothing about work seen before.
+    reverted = comparable and record.clock != "disk" and record.order > held.order
+    if older or (seen and not reverted and not newest):
+        if not seen:
+            attempts.store_earlier(target, work.files, record)
+        return "older", record
+    attempts.store_latest(target, work.files, record)
+    return "resubmitted", record
+
+
+def _age(upload: Upload, work: Work) -> tuple[Clock, int]:
+    if upload.attachment:
+        return "attachment", upload.attachment
+    if timestamp := _timestamp(work):
+        return "timestamp", timestamp
+    on_disk = any(isinstance(each.source, Path) for each in upload.entries)
+    return "disk" if on_disk else "zip", max((each.time for each in upload.entries), default=0)
+
+
+def _record_of(folder: Path, like: Record) -> Record:
+    """For work that came through the exchange or was put there by hand."""
+    with open_download(folder) as entries:
+        work = unpack(entries)
+    record = replace(like, digest=work.digest(), clock="timestamp", order=0)
+    with suppress(*_NO_DATE):
+        record = replace(record, order=_timestamp(work))
+    return record
+
+
+def _timestamp(work: Work) -> int:
+    text = work.files.get(TIMESTAMP, b"").decode().strip()
+    return calendar.timegm(parse_utc(text).timetuple()) if text else 0
+
+
+def _read_roster(book: Any) -> dict[str, Person]:
+    columns = Student.first_name, Student.last_name, Student.email, Student.lms_user_id
+    rows = book.db.query(Student.id, *columns)
+    return {student: Person(*(each or "" for each in details)) for student, *details in rows}
+
+
+def _enrol(book: Any, collected: list[Collected], worksheet: Mapping[str, Person]) -> None:
+    """Fill in what the roster lacks, in one transaction. What it has is the instructor's."""
+    rows = {row.id: row for row in book.db.query(Student)}
+    user_ids = {row.lms_user_id for row in rows.values()}
+    for each in collected:
+        record = each.record
+        row = rows.get(each.student) or Student(id=each.student)
+        book.db.add(row)
+        listed = worksheet.get(record.lms_id or "", Person())
+        name = listed.name or record.name
+        if name not in ("", each.student) and not (row.first_name or row.last_name):
+            # No rule splits every full name rightly, so it is kept whole.
+            row.first_name, row.last_name = "", name
+        row.email = row.email or listed.email or None
+        named_by_canvas = record.lms == "canvas" and (record.lms_id or "").isdigit()
+        if named_by_canvas and not row.lms_user_id and record.lms_id not in user_ids:
+            row.lms_user_id = record.lms_id
+    book.db.commit()

@@ -1,0 +1,168 @@
+"""Write the grades: as our own table, or into the instructor's file from the LMS."""
+
+import csv
+import io
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from purrceptron.course import Course, Problem, write_atomically
+from purrceptron.course.collected import read_record
+from purrceptron.grade.standing import Standing, standings
+from purrceptron.lms import canvas, moodle
+from purrceptron.lms.sheet import Sheet, figure, read_sheet
+from purrceptron.lms.template import Column, Summary, fill, label, why_blank
+from purrceptron.recover.submission import REFUSALS
+
+# nbgrader's own export has the same titles, where it has the same columns.
+_TITLES = (
+    "assignment student_id last_name first_name email lms_id status score max_score "
+    "raw_score late_submission_penalty late timestamp"
+)
+
+
+def export_table(
+    course: Course, wanted: Sequence[str], output: Path, only: Collection[str] = ()
+) -> list[Summary]:
+    """A row for each student and lesson, and a column for each exercise."""
+    rows: list[tuple[list[str], dict[str, float | None]]] = []
+    summaries = []
+    for lesson in _lessons(course, wanted):
+        found = [each for each in standings(course, lesson) if not only or each.student in only]
+        rows += [(_cells(each), _scores(each)) for each in found]
+        lists = defaultdict(list)
+        for each in found:
+            if each.total is None:
+                lists[why_blank(each)].append(label(each))
+        graded = sum(each.total is not None for each in found)
+        headline = f"{lesson}: {graded} of {len(found)} grades."
+        summaries.append(Summary(headline, lists | _incomplete(course, found)))
+
+    titles = _TITLES.split()
+    exercises = dict.fromkeys(name for _, scores in rows for name in scores)
+    table = io.StringIO()
+    writer = csv.writer(table)
+    writer.writerow(titles + [_text(f"{e} (exercise)" if e in titles else e) for e in exercises])
+    writer.writerows(cells + [figure(scores.get(e)) for e in exercises] for cells, scores in rows)
+    # Without the mark at the start, Excel garbles accents.
+    _write(output, table.getvalue().encode("utf-8-sig", "replace"))
+    return summaries
+
+
+def export_into(
+    course: Course,
+    wanted: Sequence[str],
+    template: Path,
+    output: Path,
+    lms: str | None,
+    title: str | None,
+) -> list[Summary]:
+    """A copy of the Canvas gradebook or Moodle worksheet, with the grades filled in."""
+    if output.exists() and output.samefile(template):
+        raise Problem(f"{output} is the template, which is never changed. Choose another --output.")
+    sheet, lessons = read_sheet(template), _lessons(course, wanted)
+    if lms == "canvas" or (lms is None and canvas.is_gradebook(sheet)):
+        columns = canvas.columns(sheet, lessons, course.lessons(), title, bool(wanted))
+    else:
+        columns = _moodle_column(course, sheet, lessons, title)
+    cells: dict[tuple[int, int], str] = {}
+    summaries = []
+    for lesson in lessons:
+        if lesson not in columns:
+            summaries.append(Summary(f"{lesson}: not exported, since it has no column there.", {}))
+            continue
+        found = standings(course, lesson)
+        submitters = [each for each in found if each.status != "not_submitted"]
+        if submitters and not any(map(columns[lesson].rows_of, submitters)):
+            raise Problem(_nobody_matches(sheet, lesson, submitters))
+        filled, summary = fill(sheet, columns[lesson], lesson, found)
+        cells |= filled
+        summaries.append(replace(summary, lists=summary.lists | _incomplete(course, found)))
+    _write(output, sheet.filled(cells))
+    return summaries
+
+
+def _lessons(course: Course, wanted: Sequence[str]) -> list[str]:
+    lessons = [each for each in course.lessons(wanted) if wanted or course.students(each)]
+    if not lessons:
+        raise Problem("Nothing has been submitted yet. Run `purrceptron collect` first.")
+    return lessons
+
+
+def _incomplete(course: Course, found: list[Standing]) -> dict[str, list[str]]:
+    graded = (each for each in found if each.total is not None)
+    names = [
+        label(e) for e in graded if (course.submitted(e.student, e.lesson) / REFUSALS).exists()
+    ]
+    return {f"Graded without the files named in their {REFUSALS}": names} if names else {}
+
+
+def _moodle_column(
+    course: Course, sheet: Sheet, lessons: list[str], title: str | None
+) -> dict[str, Column]:
+    column = moodle.column(sheet, title)
+    if len(lessons) > 1:
+        # Participant ids belong to one assignment, so they tell which lesson it is.
+        ids = moodle.participant_ids(sheet)
+        lessons = [
+            each for each in lessons if _moodle_ids(course, each) & {*ids.values()}
+        ] or lessons
+    if len(lessons) > 1:
+        raise Problem(f"A worksheet takes one lesson. Name the one: {', '.join(lessons)}.")
+
+    def rows_of(standing: Standing) -> list[int]:
+        rows = column.rows_of(standing)
+        record = read_record(course.submitted(standing.student, standing.lesson))
+        name = record.name if record and record.lms == "moodle" else ""
+        return [row for row in rows if moodle.same_person(name, sheet.rows[row])]
+
+    return {lessons[0]: replace(column, rows_of=rows_of)}
+
+
+def _moodle_ids(course: Course, lesson: str) -> set[str | None]:
+    records = (read_record(course.submitted(each, lesson)) for each in course.students(lesson))
+    return {each.lms_id for each in records if each and each.lms == "moodle"}
+
+
+def _nobody_matches(sheet: Sheet, lesson: str, submitters: list[Standing]) -> str:
+    names = ", ".join(map(label, submitters[:10])) + (", …" if len(submitters) > 10 else "")
+    cure = "Check that it is from this course and this assignment."
+    if any((each.lms_id or "").startswith("anon_") for each in submitters):
+        cure = "Turn off anonymous grading, then download and collect again. The marks are kept."
+    return f"Nobody who submitted {lesson} ({names}) is in {sheet.path}. {cure}"
+
+
+def _cells(standing: Standing) -> list[str]:
+    total, at = standing.total, standing.submitted_at
+    texts = [standing.lesson, standing.student, standing.last_name, standing.first_name]
+    texts += [standing.email, standing.lms_id or standing.lms_user_id or "", standing.status]
+    return [
+        *map(_text, texts),
+        figure(None if total is None else max(total, 0)),
+        figure(standing.max_score),
+        figure(None if total is None else total + standing.penalty),
+        figure(None if total is None else standing.penalty),
+        "" if standing.status == "not_submitted" else "yes" if standing.late else "no",
+        at.isoformat(" ", "seconds") if at else "",
+    ]
+
+
+def _scores(standing: Standing) -> dict[str, float | None]:
+    # Unreadable work has a mark for each test cell instead, which needs no column while empty.
+    was_read = any(each.verdict for each in standing.marks)
+    return {e.name: e.score for e in standing.marks if was_read or e.score is not None}
+
+
+def _text(text: str) -> str:
+    """A spreadsheet takes a cell that starts with an apostrophe for text, never for a formula."""
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def _write(output: Path, content: bytes) -> None:
+    if output.exists() and not output.is_file():
+        raise Problem(f"{output} is not an ordinary file. Choose another --output.")
+    try:
+        write_atomically(output.resolve(), content)
+    except OSError as error:
+        raise Problem(f"{output} cannot be written ({error}). Choose another --output.") from error

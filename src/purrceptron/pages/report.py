@@ -1,0 +1,167 @@
+"""The class report: what to teach next, and whose work needs the instructor."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+
+from purrceptron.course import Course, write_atomically
+from purrceptron.course.results import ExerciseResult, read_result
+from purrceptron.grade.standing import Mark, Standing, standings
+from purrceptron.pages.page import lesson_title, template
+
+WRONG = ("failed", "error", "timeout")
+UNNAMED = {
+    "failed": "a wrong result, of no recognised kind",
+    "error": "an exception, of no recognised kind",
+    "timeout": "ran out of time",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """A student in a list."""
+
+    student: str
+    name: str
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Slip:
+    """One mistake in one exercise."""
+
+    exercise: str
+    cause: str
+    recognised: bool
+    students: list[Mention]
+    example: ExerciseResult | None  # the first student's
+
+
+@dataclass(frozen=True)
+class Tally:
+    exercise: str
+    passed: int
+    wrong: int
+    skipped: int
+    slips: list[Slip]  # commonest first
+
+
+@dataclass(frozen=True)
+class Summary:
+    lesson: str
+    title: str
+    enrolled: int
+    submitted: int
+    final: int
+    scored: int  # those whose exercises the grader could score
+    median: float | None  # of the points for the exercises
+    max_score: float
+    bins: list[int]  # tenths of max_score, then full marks
+    tallies: list[Tally]
+    attention: dict[str, list[Mention]]
+
+    @property
+    def teach_next(self) -> list[Tally]:
+        missed = [each for each in self.tallies if each.wrong]
+        return sorted(missed, key=lambda each: -each.wrong)[:3]
+
+    @property
+    def slips(self) -> list[Slip]:
+        found = [slip for each in self.tallies for slip in each.slips]
+        return sorted(found, key=lambda slip: (not slip.recognised, -len(slip.students)))
+
+
+def write_report(course: Course, lessons: Sequence[str]) -> Path:
+    begun = [lesson for lesson in lessons if course.students(lesson)]
+    page = template("report.html").render(
+        summaries=[_summary(course, lesson) for lesson in begun],
+        waiting=[lesson_title(course, lesson) for lesson in lessons if lesson not in begun],
+    )
+    path = course.root / "report.html"
+    write_atomically(path, page)
+    return path
+
+
+def _summary(course: Course, lesson: str) -> Summary:
+    everyone = standings(course, lesson)
+    by_exercise: dict[str, list[tuple[Standing, Mark]]] = defaultdict(list)
+    attention: dict[str, list[Mention]] = defaultdict(list)
+    scores, max_score, bins = [], 0.0, [0] * 11
+    for standing in everyone:
+        judged = [mark for mark in standing.marks if mark.verdict]
+        for mark in judged:
+            by_exercise[mark.name].append((standing, mark))
+        for concern, detail in _concerns(standing, judged).items():
+            attention[concern].append(Mention(standing.student, standing.name, detail))
+        if judged and all(mark.score is not None for mark in judged):
+            max_score = sum(mark.max_score for mark in judged)
+            scores.append(sum(mark.score or 0 for mark in judged))
+            tenths = int(round(10 * scores[-1] / max_score, 6)) if max_score else 10
+            bins[max(0, min(10, tenths))] += 1
+    return Summary(
+        lesson,
+        lesson_title(course, lesson),
+        enrolled=len(everyone),
+        submitted=sum(each.status != "not_submitted" for each in everyone),
+        final=sum(each.status == "graded" for each in everyone),
+        scored=len(scores),
+        median=median(scores) if scores else None,
+        max_score=max_score,
+        bins=bins,
+        tallies=[_tally(course, name, marks) for name, marks in by_exercise.items()],
+        attention=dict(attention),
+    )
+
+
+def _concerns(standing: Standing, judged: list[Mark]) -> dict[str, str]:
+    """The lists that this student belongs in, each with what to say there."""
+    concerns: dict[str, str] = {}
+    notes = " ".join(standing.notes)
+    if standing.status in ("unreadable", "grader_error", "not_graded", "not_submitted"):
+        concerns[standing.status] = notes
+    elif judged:
+        pending = [mark for mark in standing.marks if mark.score is None]
+        if any(not mark.by_hand for mark in pending):
+            concerns["unmarked"] = ""
+        if changed := [mark.name for mark in pending if mark.by_hand]:
+            concerns["needs_review"] = ", ".join(changed)
+        if slow := [mark.name for mark in judged if mark.verdict == "timeout"]:
+            concerns["timed_out"] = ", ".join(slow)
+        if notes:
+            concerns["repaired"] = notes
+        passed = sum(mark.verdict == "passed" for mark in judged)
+        if all(mark.verdict == "not_attempted" for mark in judged):
+            concerns["blank"] = ""
+        elif 2 * passed < len(judged):
+            concerns["struggling"] = f"passed {passed} of {len(judged)}"
+    elif standing.status != "graded":
+        concerns[standing.status] = ""
+    if standing.late:
+        concerns["late"] = f"{standing.penalty:g} points off" if standing.penalty else ""
+    return concerns
+
+
+def _tally(course: Course, exercise: str, marks: list[tuple[Standing, Mark]]) -> Tally:
+    groups: dict[str, list[tuple[Standing, Mark]]] = defaultdict(list)
+    for standing, mark in marks:
+        if mark.verdict in WRONG:
+            groups[mark.mistake or mark.verdict].append((standing, mark))
+    slips = []
+    for group in sorted(groups.values(), key=len, reverse=True):
+        first, mark = group[0]
+        result = read_result(course.autograded(first.student, first.lesson))
+        examples = [each for each in result.exercises if each.name == exercise] if result else []
+        slips.append(
+            Slip(
+                exercise,
+                mark.cause or mark.mistake or UNNAMED[mark.verdict],
+                mark.mistake is not None,
+                [Mention(standing.student, standing.name) for standing, _ in group],
+                next(iter(examples), None),
+            )
+        )
+    verdicts = Counter(mark.verdict for _, mark in marks)
+    wrong = sum(verdicts[each] for each in WRONG)
+    return Tally(exercise, verdicts["passed"], wrong, verdicts["not_attempted"], slips)

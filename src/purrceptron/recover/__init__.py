@@ -1,0 +1,1 @@
+"""From uploaded bytes to the cells to run."""

@@ -1,0 +1,1 @@
+"""Run cells in order, call answers, and lend stand-ins."""

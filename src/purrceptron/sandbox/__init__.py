@@ -1,0 +1,1 @@
+"""Start, confine, meter and end a child process, and talk to it."""

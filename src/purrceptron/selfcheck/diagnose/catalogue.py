@@ -1,0 +1,59 @@
+"""Recognise a known mistake by its outputs."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from purrceptron.selfcheck.compare import Malformed, faults, parts
+from purrceptron.selfcheck.crash import Crash
+from purrceptron.selfcheck.diagnose.series import Finding, arrays_in
+from purrceptron.selfcheck.lesson import Key, Outcome
+from purrceptron.selfcheck.plain import decode
+
+
+def recognised(key: Key, results: list[Any], expected: list[Any]) -> Finding | None:
+    best, found = _MOSTLY, None
+    pairs = zip(results, expected, strict=True)
+    cases = [(got, want, faults(got, want, key)) for got, want in pairs]
+    for mistake, hint, outcomes in key.mistakes:
+        matches: list[bool] = []
+        for case, outcome in zip(cases, outcomes, strict=True):
+            if (more := _matches(*case, outcome, key)) is None:
+                break
+            matches += more
+        else:
+            if matches and (share := sum(matches) / len(matches)) > best:
+                best, found = share, (mistake, hint)
+    return found
+
+
+# Not all: where a mistake makes values run away, two right ways to write the cost part company.
+_MOSTLY = 0.7
+
+
+def _matches(got: Any, want: Any, said: list[str], outcome: Outcome, key: Key) -> list[bool] | None:
+    """For each part that a known mistake gets wrong: is it wrong in the same way? None if it is
+    plainly another mistake."""
+    if isinstance(got, Crash) or outcome[0] == "raised":
+        same = isinstance(got, Crash) and outcome == ["raised", got.kind, got.text]
+        return [True] if same else None
+    stored = decode(outcome[1])
+    if said != faults(stored, want, key):
+        return None
+    try:
+        pairs = zip(parts(got, want, key), parts(stored, want, key), strict=True)
+        wrong = [(ours.got, theirs.got) for ours, theirs in pairs if not theirs.right]
+    except Malformed:
+        mine, known = (list(arrays_in("", each)) for each in (got, stored))
+        same = len(mine) == len(known) and all(
+            _alike(ours.squeeze(), theirs.squeeze(), key)
+            for (_, ours), (_, theirs) in zip(mine, known, strict=True)
+        )
+        return [True] if same else None
+    matches = [_alike(ours, theirs, key) for ours, theirs in wrong]
+    return matches if any(matches) or not matches else None
+
+
+def _alike(ours: NDArray[Any], theirs: NDArray[Any], key: Key) -> bool:
+    return ours.shape == theirs.shape and np.allclose(ours, theirs, key.rtol, key.atol, True)
