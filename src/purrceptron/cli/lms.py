@@ -97,12 +97,12 @@ def export(
 
     with course.lock():
         if template:
-            summaries = export_into(course, lessons, template, output, kind, column)
+            receipts = export_into(course, lessons, template, output, kind, column)
         else:
-            summaries = export_table(course, lessons, output)
-    for summary in summaries:
-        _echo(summary.headline)
-        _echo_lists(summary.lists)
+            receipts = export_table(course, lessons, output)
+    for receipt in receipts:
+        _echo(receipt.headline)
+        _echo_lists(receipt.lists)
     _echo(f"Wrote {output}.")
 
 

@@ -15,8 +15,8 @@ from purrceptron.course.collected import Clock, Lms, Record, read_record, write_
 from purrceptron.gradebook import open_gradebook
 from purrceptron.lms import attempts
 from purrceptron.lms.entries import open_download
+from purrceptron.lms.extract import Extracted, extract
 from purrceptron.lms.identity import Person, identify
-from purrceptron.lms.unpack import Work, unpack
 from purrceptron.lms.uploads import Sorter, Upload
 
 TIMESTAMP = "timestamp.txt"
@@ -61,12 +61,12 @@ def collect(
             target = course.submitted(student, lesson)
             # In an LMS these two could only come from the student, to forge a date.
             reserved = [TIMESTAMP, "submission_secret.txt"] if upload.lms != "folder" else []
-            work = unpack(upload.entries, reserved)
-            if obstacle := _obstacle(sorter, upload, work, target):
+            extracted = extract(upload.entries, reserved)
+            if obstacle := _obstacle(sorter, upload, extracted, target):
                 unplaced.append(f"{upload.name or student}: {obstacle}")
                 continue
             try:
-                change, record = _place(upload, work, target, newest)
+                change, record = _place(upload, extracted, target, newest)
                 collected.append(Collected(student, upload.lms, change, record))
             except OSError as error:
                 unplaced.append(f"{upload.name or student}: it cannot be stored ({error})")
@@ -83,28 +83,32 @@ def _check_worksheet(uploads: list[Upload], worksheet: Mapping[str, Person]) -> 
         )
 
 
-def _obstacle(sorter: Sorter, upload: Upload, work: Work, target: Path) -> str:
-    if sorter.holds_a_class(upload, work.files):
+def _obstacle(sorter: Sorter, upload: Upload, extracted: Extracted, target: Path) -> str:
+    if sorter.holds_a_class(upload, extracted.files):
         return (
             "it seems to hold several students' work, so collect it on its own. If it is one "
             "student's, add that id with `nbgrader db student add` and collect again"
         )
     if target.is_symlink() or target.parent.is_symlink() or target.is_file():
         return f"a link or a file stands where the folder {target} belongs. Move it away"
-    if work.damaged and target.exists():
-        return f"the download is damaged, so the earlier work stays. {work.refused[-1]}"
+    if extracted.damaged and target.exists():
+        return f"the download is damaged, so the earlier work stays. {extracted.refused[-1]}"
     try:
-        _timestamp(work)
+        _timestamp(extracted)
     except _NO_DATE:
         return f"its {TIMESTAMP} holds no date. Mend or remove that file"
     return ""
 
 
-def _place(upload: Upload, work: Work, target: Path, newest: bool) -> tuple[Change, Record]:
+def _place(
+    upload: Upload, extracted: Extracted, target: Path, newest: bool
+) -> tuple[Change, Record]:
     owner = upload.lms, upload.lms_id, upload.name
-    record = Record(*owner, upload.late, work.digest(), *_age(upload, work), work.refused)
+    record = Record(
+        *owner, upload.late, extracted.digest(), *_age(upload, extracted), extracted.refused
+    )
     if not target.exists():
-        attempts.store_latest(target, work.files, record)
+        attempts.store_latest(target, extracted.files, record)
         return "new", record
 
     known = read_record(target)
@@ -126,16 +130,16 @@ def _place(upload: Upload, work: Work, target: Path, newest: bool) -> tuple[Chan
     reverted = comparable and record.clock != "disk" and record.order > held.order
     if older or (seen and not reverted and not newest):
         if not seen:
-            attempts.store_earlier(target, work.files, record)
+            attempts.store_earlier(target, extracted.files, record)
         return "older", record
-    attempts.store_latest(target, work.files, record)
+    attempts.store_latest(target, extracted.files, record)
     return "resubmitted", record
 
 
-def _age(upload: Upload, work: Work) -> tuple[Clock, int]:
+def _age(upload: Upload, extracted: Extracted) -> tuple[Clock, int]:
     if upload.attachment:
         return "attachment", upload.attachment
-    if timestamp := _timestamp(work):
+    if timestamp := _timestamp(extracted):
         return "timestamp", timestamp
     on_disk = any(isinstance(each.source, Path) for each in upload.entries)
     return "disk" if on_disk else "zip", max((each.time for each in upload.entries), default=0)
@@ -144,15 +148,15 @@ def _age(upload: Upload, work: Work) -> tuple[Clock, int]:
 def _record_of(folder: Path, like: Record) -> Record:
     """For work that came through the exchange or was put there by hand."""
     with open_download(folder) as entries:
-        work = unpack(entries)
-    record = replace(like, digest=work.digest(), clock="timestamp", order=0)
+        extracted = extract(entries)
+    record = replace(like, digest=extracted.digest(), clock="timestamp", order=0)
     with suppress(*_NO_DATE):
-        record = replace(record, order=_timestamp(work))
+        record = replace(record, order=_timestamp(extracted))
     return record
 
 
-def _timestamp(work: Work) -> int:
-    text = work.files.get(TIMESTAMP, b"").decode().strip()
+def _timestamp(extracted: Extracted) -> int:
+    text = extracted.files.get(TIMESTAMP, b"").decode().strip()
     return calendar.timegm(parse_utc(text).timetuple()) if text else 0
 
 

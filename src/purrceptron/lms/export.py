@@ -12,7 +12,7 @@ from purrceptron.course.collected import read_record
 from purrceptron.grade.standing import Standing, standings
 from purrceptron.lms import canvas, moodle
 from purrceptron.lms.sheet import Sheet, figure, read_sheet
-from purrceptron.lms.template import Column, Summary, fill, label, why_blank
+from purrceptron.lms.template import Column, Receipt, fill, label, why_blank
 from purrceptron.recover.submission import REFUSALS
 
 # nbgrader's own export has the same titles, where it has the same columns.
@@ -24,10 +24,10 @@ _TITLES = (
 
 def export_table(
     course: Course, wanted: Sequence[str], output: Path, only: Collection[str] = ()
-) -> list[Summary]:
+) -> list[Receipt]:
     """A row for each student and lesson, and a column for each exercise."""
     rows: list[tuple[list[str], dict[str, float | None]]] = []
-    summaries = []
+    receipts = []
     for lesson in _lessons(course, wanted):
         found = [each for each in standings(course, lesson) if not only or each.student in only]
         rows += [(_cells(each), _scores(each)) for each in found]
@@ -37,7 +37,7 @@ def export_table(
                 lists[why_blank(each)].append(label(each))
         graded = sum(each.total is not None for each in found)
         headline = f"{lesson}: {graded} of {len(found)} grades."
-        summaries.append(Summary(headline, lists | _incomplete(course, found)))
+        receipts.append(Receipt(headline, lists | _incomplete(course, found)))
 
     titles = _TITLES.split()
     exercises = dict.fromkeys(name for _, scores in rows for name in scores)
@@ -47,7 +47,7 @@ def export_table(
     writer.writerows(cells + [figure(scores.get(e)) for e in exercises] for cells, scores in rows)
     # Without the mark at the start, Excel garbles accents.
     _write(output, table.getvalue().encode("utf-8-sig", "replace"))
-    return summaries
+    return receipts
 
 
 def export_into(
@@ -57,7 +57,7 @@ def export_into(
     output: Path,
     lms: str | None,
     title: str | None,
-) -> list[Summary]:
+) -> list[Receipt]:
     """A copy of the Canvas gradebook or Moodle worksheet, with the grades filled in."""
     if output.exists() and output.samefile(template):
         raise Problem(f"{output} is the template, which is never changed. Choose another --output.")
@@ -67,20 +67,20 @@ def export_into(
     else:
         columns = _moodle_column(course, sheet, lessons, title)
     cells: dict[tuple[int, int], str] = {}
-    summaries = []
+    receipts = []
     for lesson in lessons:
         if lesson not in columns:
-            summaries.append(Summary(f"{lesson}: not exported, since it has no column there.", {}))
+            receipts.append(Receipt(f"{lesson}: not exported, since it has no column there.", {}))
             continue
         found = standings(course, lesson)
         submitters = [each for each in found if each.status != "not_submitted"]
         if submitters and not any(map(columns[lesson].rows_of, submitters)):
             raise Problem(_nobody_matches(sheet, lesson, submitters))
-        filled, summary = fill(sheet, columns[lesson], lesson, found)
+        filled, receipt = fill(sheet, columns[lesson], lesson, found)
         cells |= filled
-        summaries.append(replace(summary, lists=summary.lists | _incomplete(course, found)))
+        receipts.append(replace(receipt, lists=receipt.lists | _incomplete(course, found)))
     _write(output, sheet.filled(cells))
-    return summaries
+    return receipts
 
 
 def _lessons(course: Course, wanted: Sequence[str]) -> list[str]:

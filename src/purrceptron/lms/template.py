@@ -29,7 +29,7 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Summary:
+class Receipt:
     headline: str
     lists: dict[str, list[str]]  # who needs a look, under the reason
 
@@ -54,7 +54,7 @@ def rows_by(sheet: Sheet, rows: Iterable[int], *columns: int | None) -> dict[str
 
 def fill(
     sheet: Sheet, column: Column, lesson: str, standings: list[Standing]
-) -> tuple[dict[tuple[int, int], str], Summary]:
+) -> tuple[dict[tuple[int, int], str], Receipt]:
     """The cells to change. One that has no grade to take keeps what it holds, because that may
     have been given by hand and Canvas deletes a grade whose cell is empty."""
     title = sheet.titles[column.index]
@@ -88,7 +88,7 @@ def fill(
     worth = next((each.max_score for each in standings if each.total is not None), None)
     if worth and worth != column.points:
         headline += f", scaled from {figure(worth)} points to its {figure(column.points)}"
-    return cells, Summary(headline + ".", dict(lists))
+    return cells, Receipt(headline + ".", dict(lists))
 
 
 def _owners(

@@ -20,7 +20,7 @@ _LIMITS = f"the limit for one student is {MAX_MEGABYTES} MB and {MAX_FILES} file
 
 
 @dataclass
-class Work:
+class Extracted:
     files: dict[str, bytes] = field(default_factory=dict)
     refused: list[str] = field(default_factory=list)
     damaged: bool = False  # the download is at fault, not the student
@@ -32,20 +32,20 @@ class Work:
         return whole.hexdigest()
 
 
-def unpack(entries: list[Entry], reserved: Iterable[str] = ()) -> Work:
+def extract(entries: list[Entry], reserved: Iterable[str] = ()) -> Extracted:
     """Read the files and open the zips among them. No file gets a `reserved` path."""
-    unpacker = _Unpacker({REFUSALS, *reserved})
-    unpacker.take(entries, "", 0)
-    work = unpacker.work
-    if work.refused:
+    extractor = _Extractor({REFUSALS, *reserved})
+    extractor.take(entries, "", 0)
+    extracted = extractor.extracted
+    if extracted.refused:
         # With this file even a wholly refused upload is graded, as unreadable.
-        work.files[REFUSALS] = "".join(f"{line}\n" for line in work.refused).encode()
-    return work
+        extracted.files[REFUSALS] = "".join(f"{line}\n" for line in extracted.refused).encode()
+    return extracted
 
 
-class _Unpacker:
+class _Extractor:
     def __init__(self, reserved: set[str]) -> None:
-        self.work = Work()
+        self.extracted = Extracted()
         self.bytes_left = MAX_MEGABYTES * 2**20
         self.files_left = MAX_FILES
         self.files = reserved
@@ -82,10 +82,10 @@ class _Unpacker:
         try:
             content = entry.read()
         except DAMAGE as error:
-            self.work.damaged |= not nesting
+            self.extracted.damaged |= not nesting
             return self.refuse(entry.name, f"it cannot be read ({error})")
         if not (_rank(entry) == 1 and self.take_zip(entry.name, content, nesting)):
-            self.work.files[self.free_path(entry.name)] = content
+            self.extracted.files[self.free_path(entry.name)] = content
         return None
 
     def take_zip(self, name: str, content: bytes, nesting: int) -> bool:
@@ -122,8 +122,8 @@ class _Unpacker:
         return str(path)
 
     def refuse(self, name: str, reason: str) -> None:
-        if len(self.work.refused) < 20:
-            self.work.refused.append(f"{name[:200]}: {reason}")
+        if len(self.extracted.refused) < 20:
+            self.extracted.refused.append(f"{name[:200]}: {reason}")
 
 
 def _rank(entry: Entry) -> int:
