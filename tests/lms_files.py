@@ -4,6 +4,7 @@ import contextlib
 import csv
 import io
 import json
+import re
 import shutil
 import warnings
 import zipfile
@@ -41,6 +42,11 @@ def zipped(files, day=1, method=zipfile.ZIP_DEFLATED):
 
 def moodle(name, participant, file="a.ipynb"):
     return f"{name}_{participant}_assignsubmission_file/{file}"
+
+
+def listed(said, heading):
+    """The lines under the first heading that has these words."""
+    return re.search(re.escape(heading) + r".*\n((?:  .*\n)+)", said)[1].strip().split("\n  ")
 
 
 def read_csv(path, separator=","):

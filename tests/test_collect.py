@@ -236,7 +236,7 @@ def test_moodle_namesakes_stay_apart_and_others_keep_their_id(office):
         moodle("Only One", 22): "only",
         moodle("New", 11): "new",
     }
-    office.collect(later, lesson=NEXT)
+    assert "1 matched to earlier lessons by name alone" in office.collect(later, lesson=NEXT)
     first, second = office.owners(), office.owners(NEXT)
     assert first["only"] == second["only"]
     assert len({first["one"], first["two"], second["which"], second["new"]}) == 4
@@ -255,6 +255,21 @@ def test_the_worksheet_tells_namesakes_apart_across_lessons(office):
     assert office.owners()["one"] == office.owners(NEXT)["one"] != office.owners(NEXT)["two"]
     output = office.collect({moodle("Sam Lee", 11): "one"}, "--worksheet", worksheet(20), status=2)
     assert "No participant of the worksheet" in output
+
+
+def test_a_group_is_not_the_participant_who_has_its_number(office):
+    office.enrol("s12", email="jo@uni.example")
+    office.enrol("s17", email="sam@uni.example")
+    worksheet = office.folder / "worksheet.csv"
+    worksheet.write_text(
+        "Identifier,Full name,Email address,Status,Group\n"
+        "Participant 12,Jo Kim,jo@uni.example,Submitted,Group 2\n"
+        "Participant 17,Sam Lee,sam@uni.example,Submitted,Group 1\n"
+    )
+    office.collect({moodle("Group 1", 12): "group"}, "--worksheet", worksheet)
+    office.collect({moodle("Group 1-Sam Lee", 17): "copy"}, "--worksheet", worksheet)
+    assert office.owners() == {"group": "group_1_12", "copy": "s17"}
+    assert office.roster() == {"group_1_12": "Group 1", "s12": "", "s17": "Sam Lee"}
 
 
 def test_canvas_students_are_known_by_their_id(office):
@@ -279,6 +294,46 @@ def test_anonymous_canvas_and_its_named_download(office):
 def test_dates_in_plain_names_are_not_taken_for_canvas_ids(office):
     office.collect({"s01_2026_10_lab.ipynb": "1", "s02_2026_10_lab.ipynb": "2"})
     assert office.owners() == {"1": "s01_2026_10_lab", "2": "s02_2026_10_lab"}
+
+
+@pytest.mark.parametrize(
+    "users",
+    [
+        {"team_1_101_9001_x.ipynb": "101"},
+        {"team_1_LATE_101_9001_x.ipynb": "101"},
+        {"team_1_101_text.html": "101"},
+        {"team_1_101_9001_x.ipynb": "101", "team_2_102_9002_3_x.ipynb": "102"},
+        {"lab_201_4810_90001_x.ipynb": "4810", "lab_202_4822_90002_x.ipynb": "4822"},
+        {"cs_229_4810_90001_x.ipynb": "4810", "thecats_4822_90002_x.ipynb": "4822"},
+        # Here the extra number starts the name of the student's file.
+        {"leesam_101_9001_2_x.ipynb": "101"},
+        {"leesam_101_9001_20261001_x.ipynb": "101"},
+        {"leesam_LATE_7_9001_20261001_x.ipynb": "7"},
+        {"leesam_7_9001_20261001_x.ipynb": "7", "kimjo_12_9002_x.ipynb": "12"},
+    ],
+    ids=lambda users: next(iter(users)),
+)
+def test_a_number_beside_the_canvas_id(office, users):
+    office.collect({name: name for name in users})
+    assert {name: office.record(s)["lms_id"] for name, s in office.owners().items()} == users
+
+
+def test_from_overrules_the_guess(office):
+    office.collect({"s01_2026_10_lab.ipynb": "plain"}, "--from", "folders")
+    mostly_strays = {"kim_5_50_a.ipynb": "canvas", "a.pdf": "", "b.pdf": "", "c.pdf": ""}
+    assert "Not placed (3)" in office.collect(mostly_strays, "--from", "canvas", status=1)
+    office.collect({"Lab_3_4_Jo_17_assignsubmission_file_a.ipynb": "moodle"}, "--from", "moodle")
+    assert office.owners() == {
+        "plain": "s01_2026_10_lab",
+        "canvas": "kim_5",
+        "moodle": "lab_3_4_jo_17",
+    }
+
+
+@pytest.mark.parametrize(("source", "name"), [("canvas", moodle("S", 1)), ("moodle", "s01.ipynb")])
+def test_from_refuses_another_format(office, source, name):
+    assert "has a name like" in office.collect({name: "1"}, "--from", source, status=2)
+    assert office.work() == {}
 
 
 def test_a_section_or_a_whole_download_is_not_one_student(office):

@@ -10,6 +10,7 @@ from lms_files import (
     LESSON,
     NEXT,
     ROUGH_NAMES,
+    listed,
     moodle,
     purrceptron,
     read_csv,
@@ -45,6 +46,19 @@ Participant 15,By Hand,s06,e@uni.example,No submission,{},15.00,Yes,
 EMPTY = "", "", ""
 TEMPLATES = {"canvas": GRADEBOOK, "moodle": WORKSHEET}
 GRADES = "13.5", "0", "10"
+FOR_CANVAS = """\
+Student,ID,SIS User ID,SIS Login ID,Section,Lab 2: Logistic regression (8)
+    Points Possible,,,,,15.00
+"Smith, Jr.",101,007,a,Monday,{}
+"Müller, Zoë",102,008,b,Monday,{}
+"Hand, By",106,012,s06,Monday,{}
+"""
+UPLOADS = {GRADEBOOK: FOR_CANVAS, WORKSHEET: WORKSHEET}
+
+
+def for_canvas(*grades):
+    """What Canvas is given: no row for a student whose grade is None."""
+    return re.sub(r".*,None\n", "", FOR_CANVAS.format(*grades))
 
 
 @pytest.fixture(scope="module")
@@ -98,11 +112,6 @@ def export(graded, tmp_path):
     return export
 
 
-def listed(said, heading):
-    """The lines under the first heading that has these words."""
-    return re.search(re.escape(heading) + r".*\n((?:  .*\n)+)", said)[1].strip().split("\n  ")
-
-
 def test_the_table_tells_every_standing_apart(graded, tmp_path):
     said = purrceptron(graded, "export", "--output", tmp_path / "grades.csv")
     table = read_table(tmp_path / "grades.csv")
@@ -128,13 +137,13 @@ def test_work_that_changed_since_grading_is_not_exported(graded, export, tmp_pat
     course = Course(shutil.copytree(graded.root, tmp_path / "copy"))
     (course.submitted("smithjr_101", LESSON) / "a.ipynb").write_text(solved(course))
     said, written = export(GRADEBOOK.format(*EMPTY), course=course)
-    assert written.decode() == GRADEBOOK.format("", "0", "10")
+    assert written.decode() == for_canvas(None, "0", "10")
     assert listed(said, "purrceptron grade") == ["smithjr (smithjr_101)"]
 
 
 def test_canvas(export):
     said, written = export(GRADEBOOK.format(*EMPTY), "--format", "canvas")
-    assert written.decode() == GRADEBOOK.format(*GRADES)
+    assert written.decode() == for_canvas(*GRADES)
     assert "dropped (dropped_199)" in listed(said, "not in the template")
     assert listed(said, "No submission matches") == ["../x (ID 105)"]
     assert f"{NEXT}: not exported" in said
@@ -143,7 +152,9 @@ def test_canvas(export):
 def test_moodle_and_its_lesson_and_a_group_whose_number_is_a_participants(export):
     said, written = export(WORKSHEET.format(*EMPTY), "--format", "moodle")
     assert written.decode() == WORKSHEET.format(*GRADES)
-    assert "Group A (group_a_14)" in listed(said, "not in the template")
+    assert listed(said, "in doubt") == [
+        "Group A (group_a_14): participant 14 is Not In Team, and no group has this name"
+    ]
 
 
 def semicolons(text):
@@ -159,7 +170,6 @@ SAVED_AS = {
     "semicolons": lambda text: re.sub(r'"([^";\n]*)"(?=;)', r"\1", semicolons(text)).encode(),
     "no decimals": lambda text: SAVED_AS["semicolons"](text.replace(".00", "").replace(".50", "")),
     "quoted commas": lambda text: re.sub(r"(\d+)\.(\d+)", r'"\1,\2"', text).encode(),
-    "title and gaps": lambda text: f"Autumn 2026,,\n\n{text},,,\n".encode(),
 }
 
 
@@ -167,7 +177,13 @@ SAVED_AS = {
 @pytest.mark.parametrize("save", SAVED_AS.values(), ids=SAVED_AS)
 def test_a_template_comes_back_as_it_was_saved(export, template, save):
     _, written = export(save(template.format(*EMPTY)))
-    assert written == save(template.format(*GRADES))
+    assert written == save(UPLOADS[template].format(*GRADES))
+
+
+def test_a_title_and_gaps_stay_in_a_worksheet_and_out_of_canvas(export):
+    framed = "Autumn 2026,,\n\n{},,,\n".format
+    assert export(framed(GRADEBOOK.format(*EMPTY)))[1].decode() == for_canvas(*GRADES)
+    assert export(framed(WORKSHEET.format(*EMPTY)))[1].decode() == framed(WORKSHEET.format(*GRADES))
 
 
 @pytest.mark.parametrize("old", [EMPTY, ("15.00",) * 3])
@@ -189,32 +205,60 @@ def test_a_translated_worksheet(export, titles, word, old):
 
 @pytest.mark.parametrize("template", TEMPLATES.values(), ids=TEMPLATES)
 @pytest.mark.parametrize(
-    ("points", "grades"), [("10.00", ("9", "0", "6.67")), ('"1,500.00"', ("1350", "0", "1000"))]
+    ("points", "grades"),
+    [
+        ("10.00", ("9", "0", "6.67")),
+        ('"1,500.00"', ("1350", "0", "1000")),
+        ("1.0000E+02", ("90", "0", "66.67")),
+        ("3e1", ("27", "0", "20")),
+        ('"1,00E+01"', ("9", "0", '"6,67"')),
+    ],
 )
 def test_grades_are_scaled_to_the_columns_points(export, template, points, grades):
-    template = template.replace("15.00", points)
-    said, written = export(template.format(*EMPTY))
-    assert written.decode() == template.format(*grades) and "scaled from 15 points" in said
+    said, written = export(template.replace("15.00", points).format(*EMPTY))
+    assert written.decode() == UPLOADS[template].replace("15.00", points).format(*grades)
+    assert "scaled from 15 points" in said
 
 
 def test_old_grades_are_never_lost_silently(export):
     template = GRADEBOOK.replace("Monday,EX,,", "Monday,EX,12.00,")
     said, written = export(template.format("4.00", "EX", "10.00"))
-    assert written.decode() == template.format("13.5", "EX", "10")
+    assert written.decode() == for_canvas("13.5", None, "10")
     assert listed(said, "Waiting for a mark") == ["11 (11_103) (the cell keeps its 12.00)"]
     assert listed(said, "replaced") == ["smithjr (smithjr_101): 4.00, now 13.5"]
+
+
+def test_canvas_gets_the_columns_that_name_a_student_and_no_notes_or_overrides(export):
+    who = "LastName,FirstName,ID,SIS User ID,SIS Login ID,Integration ID,Root Account,Section"
+    _, written = export(
+        f"{who},Notes,Quiz (7),Logistic regression (8),Override Score\n"
+        "Points Possible,,,,,,,,,10,15,\n"
+        "Smith,Jo,101,007,a,i,uni,Monday,an old note,9,,80\n"
+        "Absent,Al,105,011,e,j,uni,Monday,,3,7,\n"
+    )
+    assert written.decode() == (
+        f"{who},Logistic regression (8)\n"
+        "Points Possible,,,,,,,,15\n"
+        "Smith,Jo,101,007,a,i,uni,Monday,13.5\n"
+    )
 
 
 def test_two_students_in_one_row_get_nothing(export):
     template = GRADEBOOK.replace("007,a,", "007,s06,").replace("012,s06", "012,f")
     said, written = export(template.format(*EMPTY))
-    assert written.decode() == template.format("", "0", "")
+    assert written.decode() == for_canvas(None, "0", None)
     assert listed(said, "same row") == ["s06 and smithjr (smithjr_101)"]
 
 
 def test_each_lesson_finds_its_column(export, tmp_path):
-    export(GRADEBOOK.format(*EMPTY).replace("Quiz", "03 Regularization"))
-    assert read_csv(tmp_path / "upload.csv")[3][5:7] == ["6.67", "13.5"]
+    template = GRADEBOOK.format(*EMPTY).replace("Quiz", "03 Regularization")
+    said, _ = export(template.replace("b,Monday,,", "b,Monday,4.00,"))
+    assert [row[5:] for row in read_csv(tmp_path / "upload.csv")[2:]] == [
+        ["6.67", "13.5"],
+        ["4.00", "0"],
+        ["", "10"],
+    ]
+    assert listed(said, "Canvas will set") == ["Müller, Zoë (ID 102)", "Hand, By (ID 106)"]
 
 
 @pytest.mark.parametrize(
@@ -228,7 +272,7 @@ def test_an_unclear_column_is_chosen_by_title_or_number(export, old, new, messag
     title = re.search(r"Lab 2[^(]*", template)[0].lower()
     for column in ("8", title):
         _, written = export(template.format(*EMPTY), 2, "--column", column)
-        assert written.decode() == template.format(*GRADES)
+        assert written.decode() == for_canvas(*GRADES).replace(old, new)
     assert "Name the one lesson" in export(template, "--column", "8", status=2)[0]
 
 
@@ -248,6 +292,7 @@ BAD_TEMPLATES = {
     "not a Canvas ID": (GRADEBOOK.replace(",101,", ",1.01E+16,"),),
     "worth no points": (GRADEBOOK.replace("15.00", "0.00"),),
     "Points Possible": (GRADEBOOK.replace("Points Possible", ""),),
+    "decimals or thousands": (GRADEBOOK.replace("15.00", '"1,000"'),),
     "grade type": (WORKSHEET.replace("15.00", "Pass"),),
     "takes one lesson": (WORKSHEET.replace("Participant 1", "Participant 9"),),
     "Nobody who submitted": (WORKSHEET, 3),
@@ -271,14 +316,19 @@ def test_the_template_is_never_the_output(graded, tmp_path):
     assert "Give --template" in said and template.read_text() == GRADEBOOK
 
 
-@settings(max_examples=40)
+@settings(max_examples=60)
 @given(st.sampled_from([GRADEBOOK, WORKSHEET]), st.data())
-def test_a_damaged_template_gives_a_file_or_a_message(graded, template, data):
+def test_a_damaged_template_never_gives_a_grade_to_another_student(graded, template, data):
     text = template.format(*EMPTY)
     start = data.draw(st.integers(0, len(text)))
     patch, length = data.draw(st.text(',;"\n\r 0.²', max_size=3)), data.draw(st.integers(0, 40))
-    path = graded.root.parent / "damaged.csv"
+    path, output = graded.root.parent / "damaged.csv", graded.root.parent / "out.csv"
     path.write_text(text[:start] + patch + text[start + length :])
-    output = path.with_name("out.csv")
+    output.unlink(missing_ok=True)
     said = purrceptron(graded, "export", 2, "--template", path, "--output", output, status=None)
-    assert said.startswith("Error: ") or said.endswith(f"Wrote {output}.\n")
+    assert output.exists() != said.startswith("Error: ")
+    owners = {"13.5": {"101", "11"}, "10": {"s06"}}
+    for row in read_csv(output) if output.exists() else []:
+        words = set(re.findall(r"s06|[0-9]+", " ".join(row)))
+        if not any("Points Possible" in cell for cell in row):
+            assert all(words & owners[cell] for cell in row if cell in owners), row

@@ -233,8 +233,8 @@ def test_a_term_with_canvas(course, formgrader):
     everyone = [*ROUGH_NAMES, "李雷", "Müller, Zoë", "Absent"]
     template += "".join(f'"{name}",{user},A,\n' for user, name in enumerate(everyone, 101))
     said, rows = upload(course, template)
-    assert [row[0] for row in rows[2:]] == everyone
-    assert [row[3] for row in rows[2:]] == ["100", "89", "99.5", "", "", "", ""]
+    assert [row[0] for row in rows[2:]] == everyone[:3]
+    assert [row[3] for row in rows[2:]] == ["100", "89", "99.5"]
     assert all(each in said for each in ("<b> (s04)", "李雷_105", "müllerzoë_106", "Absent"))
 
 

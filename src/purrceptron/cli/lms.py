@@ -6,9 +6,11 @@ from pathlib import Path
 import click
 
 from purrceptron.course import Course, Problem
+from purrceptron.course.collected import Lms
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _SOURCES = {"canvas": "Canvas", "moodle": "Moodle", "folder": "plain files"}
+_FROM: dict[str, Lms] = {"canvas": "canvas", "moodle": "moodle", "folders": "folder"}
 
 
 @click.command()
@@ -18,7 +20,15 @@ _SOURCES = {"canvas": "Canvas", "moodle": "Moodle", "folder": "plain files"}
     "--worksheet", type=_FILE, help="Moodle's grading worksheet, to tell namesakes apart."
 )
 @click.option("--newest", is_flag=True, help="Take this download even where it looks older.")
-def collect(lesson: str, path: Path, worksheet: Path | None, newest: bool) -> None:
+@click.option(
+    "--from",
+    "source",
+    type=click.Choice(list(_FROM)),
+    help="The download's format. By default it is told from the file names.",
+)
+def collect(
+    lesson: str, path: Path, worksheet: Path | None, newest: bool, source: str | None
+) -> None:
     """Bring an LMS zip or a folder into submitted/.
 
     PATH is a download from Canvas or Moodle, or a folder or zip with a file or a folder for each
@@ -28,15 +38,16 @@ def collect(lesson: str, path: Path, worksheet: Path | None, newest: bool) -> No
     (lesson,) = course.lessons([lesson])
 
     from purrceptron.lms import collect as collecting
-    from purrceptron.lms.moodle import participants
     from purrceptron.lms.sheet import read_sheet
+    from purrceptron.lms.worksheet import Worksheet
 
-    people = participants(read_sheet(worksheet)) if worksheet else {}
+    people = Worksheet(read_sheet(worksheet)) if worksheet else None
+    lms = _FROM[source] if source else None
     with course.lock():
-        collected, unplaced = collecting.collect(course, lesson, path, people, newest)
+        collected, unplaced = collecting.collect(course, lesson, path, people, newest, lms)
 
     changes = Counter(each.change for each in collected)
-    sources = " and ".join(sorted({_SOURCES[each.source] for each in collected}))
+    sources = " and ".join(sorted({_SOURCES[each.upload.lms] for each in collected}))
     counts = ", ".join(f"{count} {change}" for change, count in changes.items())
     new = [each.student for each in collected if each.change == "new"]
     click.echo(f"{lesson}, from {sources}: {counts}." if collected else "Nothing was collected.")
@@ -56,6 +67,11 @@ def collect(lesson: str, path: Path, worksheet: Path | None, newest: bool) -> No
             "Not placed": unplaced,
         }
     )
+    if by_name := sum(each.by_name_alone for each in collected):
+        click.echo(
+            f"{by_name} matched to earlier lessons by name alone. If two students may share a "
+            "name, always give --worksheet."
+        )
     if changes["new"] or changes["resubmitted"]:
         click.echo(f"Next: purrceptron grade {lesson}")
     if refused or unplaced:

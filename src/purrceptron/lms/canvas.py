@@ -1,14 +1,27 @@
-"""Canvas's gradebook file: which column is a lesson's, and which row a student's."""
+"""Canvas's gradebook file: a lesson's column, a student's row, and what to import."""
 
 import re
+from collections.abc import Collection, Iterable
 
 from purrceptron.course import Problem
 from purrceptron.grade.standing import Standing
 from purrceptron.lms.identity import letters
 from purrceptron.lms.sheet import Sheet, number
-from purrceptron.lms.template import Column, rows_by
+from purrceptron.lms.template import Column, Placement, one_row, rows_by, rows_with_details
 
 _ASSIGNMENT = re.compile(r"(?P<title>.*) \((?P<id>[0-9]+)\)", re.S)
+# Canvas's importer expects those of them that it exported, in their order.
+_IDENTITY = (
+    "Student",
+    "LastName",
+    "FirstName",
+    "ID",
+    "SIS User ID",
+    "SIS Login ID",
+    "Integration ID",
+    "Root Account",
+    "Section",
+)
 
 
 def is_gradebook(sheet: Sheet) -> bool:
@@ -28,10 +41,7 @@ def columns(
     if wanted and len(lessons) > 1:
         raise Problem(f"Name the one lesson that goes into {wanted}: {', '.join(lessons)}.")
     students = _students(sheet)
-    others = (n for n in sheet.body if n not in students)
-    possible = next(
-        (n for n in others if "pointspossible" in letters("".join(sheet.rows[n]))), None
-    )
+    possible = _points_row(sheet)
     assignments = {
         n: found for n, title in enumerate(sheet.titles) if (found := _ASSIGNMENT.fullmatch(title))
     }
@@ -60,6 +70,23 @@ def columns(
                 f"title or its number: {choices}."
             )
     return {lesson: _column(sheet, n, possible, students) for lesson, n in chosen.items()}
+
+
+def for_import(sheet: Sheet, cells: Collection[tuple[int, int]], columns: Iterable[int]) -> Sheet:
+    """Only the rows and columns with these filled cells. Canvas sets every cell that it is given,
+    even an empty one, so any other would undo what has changed there since the download."""
+    identity = (sheet.column(title) for title in _IDENTITY)
+    kept_columns = {n for n in identity if n is not None} | set(columns)
+    kept_rows = {row for row, _ in cells}
+    if (possible := _points_row(sheet)) is not None:
+        kept_rows.add(possible)
+    return sheet.only(sorted(kept_rows), sorted(kept_columns))
+
+
+def _points_row(sheet: Sheet) -> int | None:
+    user = sheet.column("ID")
+    others = (n for n in sheet.body if not sheet.cell(n, user))
+    return next((n for n in others if "pointspossible" in letters("".join(sheet.rows[n]))), None)
 
 
 def _called(sheet: Sheet, assignments: dict[int, re.Match[str]], wanted: str) -> list[int]:
@@ -93,7 +120,7 @@ def _students(sheet: Sheet) -> dict[int, str]:
                     f"{sheet.path}, row {row + 1}: {user_id!r} is not a Canvas ID. A spreadsheet "
                     "may have changed it: export the gradebook again, and give it unopened."
                 )
-            name = ", ".join(filter(None, (sheet.cell(row, each) for each in names)))
+            name = ", ".join(filter(None, (sheet.text(row, each) for each in names)))
             students[row] = f"{name} (ID {user_id})"
     return students
 
@@ -102,16 +129,19 @@ def _column(sheet: Sheet, index: int, possible: int | None, students: dict[int, 
     user, logins = sheet.column("ID"), map(sheet.column, ("SIS User ID", "SIS Login ID"))
     by_user, by_any = rows_by(sheet, students, user), rows_by(sheet, students, user, *logins)
 
-    def rows_of(standing: Standing) -> list[int]:
+    def place(standing: Standing) -> Placement:
         user_id = standing.lms_id if standing.lms == "canvas" else standing.lms_user_id
         if user_id:
-            return by_user.get(user_id, [])
-        return by_any.get(standing.student) or by_any.get(standing.email, [])
+            return one_row(by_user.get(user_id, []))
+        return one_row(rows_with_details(by_any, standing))
 
-    points = "" if possible is None else sheet.cell(possible, index)
-    if (worth := number(points)) is None:
+    worth = None if possible is None else sheet.maximum(possible, index)
+    if worth is None:
+        points = "" if possible is None else sheet.cell(possible, index)
         raise Problem(
             f"{sheet.path} needs a number for {sheet.titles[index]} in the row Points Possible, "
             f"and has {points or 'none'}. Export the gradebook again."
         )
-    return Column(index, worth, students, rows_of)
+    excused = (row for row in students if sheet.cell(row, index).upper() in ("EX", "N/A"))
+    closed = dict.fromkeys(excused, "Excused or not assigned in the LMS")
+    return Column(index, worth, students, place, closed)

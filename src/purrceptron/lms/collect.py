@@ -1,7 +1,6 @@
 """Bring a download into submitted/, and its students into the roster."""
 
 import calendar
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,30 +15,42 @@ from purrceptron.gradebook import open_gradebook
 from purrceptron.lms import attempts
 from purrceptron.lms.entries import open_download
 from purrceptron.lms.extract import Extracted, extract
+from purrceptron.lms.history import read_history, write_history
 from purrceptron.lms.identity import Person, identify
 from purrceptron.lms.uploads import Sorter, Upload
+from purrceptron.lms.worksheet import Worksheet, as_moodle_writes
 
 TIMESTAMP = "timestamp.txt"
 _NO_DATE = ValueError, OverflowError
 Change = Literal["new", "resubmitted", "unchanged", "older"]
+_EXAMPLES = {
+    "canvas": "leesam_101_9001_lesson.ipynb",
+    "moodle": "Sam Lee_17_assignsubmission_file/lesson.ipynb",
+}
 
 
 @dataclass(frozen=True, slots=True)
 class Collected:
     student: str
-    source: Lms
+    upload: Upload
     change: Change
     record: Record
+    by_name_alone: bool  # taken for a student of another lesson, who may be a namesake
 
 
 def collect(
-    course: Course, lesson: str, path: Path, worksheet: Mapping[str, Person], newest: bool
+    course: Course,
+    lesson: str,
+    path: Path,
+    worksheet: Worksheet | None,
+    newest: bool,
+    source: Lms | None,
 ) -> tuple[list[Collected], list[str]]:
-    """What was collected, and what could not be placed. With `newest`, the instructor vouches
-    that nothing in the download is older than what it replaces."""
+    """What was collected, and what could not be placed. The instructor vouches with `newest` that
+    nothing in the download is older than what it replaces, and with `source` for its format."""
     folder = course.root / "submitted"
-    source, destination = path.resolve(), folder.resolve()
-    if source.is_relative_to(destination) or destination.is_relative_to(source):
+    origin, destination = path.resolve(), folder.resolve()
+    if origin.is_relative_to(destination) or destination.is_relative_to(origin):
         raise Problem(f"{path} overlaps with {folder}, where the work goes. Give the download.")
     students = [each.name for each in folder.glob("*") if each.is_dir()]
     for student in students:
@@ -48,15 +59,24 @@ def collect(
 
     with open_download(path) as entries, open_gradebook(course) as book:
         roster = dict.fromkeys([*students, *submitted], Person()) | _read_roster(book)
-        sorter = Sorter(lesson, course.lessons(), roster.keys(), path.stem)
+        sorter = Sorter(lesson, course.lessons(), roster.keys(), path.stem, source)
         uploads, strays = sorter.sort(entries)
         unplaced = [f"{name}: its name does not say whose it is" for name in strays]
         if not uploads and not unplaced:
             raise Problem(f"{path} holds no submissions. Check that it is the right download.")
-        _check_worksheet(uploads, worksheet)
+        if not uploads and source in _EXAMPLES:
+            raise Problem(
+                f"No file in {path} has a name like {_EXAMPLES[source]}. "
+                f"Check that it is the right download, or leave out --from {source}."
+            )
+        history = read_history(course)
+        if worksheet:
+            uploads = _with_details(uploads, worksheet)
+            history.add_namesakes(worksheet.shared_names())
+            write_history(course, history)
 
         collected = []
-        ids = identify(uploads, roster, submitted, worksheet)
+        ids = identify(uploads, roster, submitted, history.namesakes)
         for student, upload in zip(ids, uploads, strict=True):
             target = course.submitted(student, lesson)
             # In an LMS these two could only come from the student, to forge a date.
@@ -67,20 +87,44 @@ def collect(
                 continue
             try:
                 change, record = _place(upload, extracted, target, newest)
-                collected.append(Collected(student, upload.lms, change, record))
+                unproven = upload.lms == "moodle" and not worksheet and change == "new"
+                by_name_alone = unproven and _came_from_moodle(course, student, upload)
+                collected.append(Collected(student, upload, change, record, by_name_alone))
             except OSError as error:
                 unplaced.append(f"{upload.name or student}: it cannot be stored ({error})")
                 attempts.recover(target)
-        _enrol(book, collected, worksheet)
+        _enrol(book, collected)
     return collected, unplaced
 
 
-def _check_worksheet(uploads: list[Upload], worksheet: Mapping[str, Person]) -> None:
-    if worksheet and not any(e.lms == "moodle" and e.lms_id in worksheet for e in uploads):
+def _with_details(uploads: list[Upload], worksheet: Worksheet) -> list[Upload]:
+    """Add each participant's name and address. A group has neither."""
+    if not worksheet.sheet.is_utf8:
+        raise Problem(f"{worksheet.sheet.path} is not UTF-8. Save it as 'CSV UTF-8'.")
+    detailed, listed, others = [], False, set()
+    for upload in uploads:
+        authors = worksheet.authors(upload.lms_id, upload.name) if upload.lms == "moodle" else []
+        if authors:
+            listed, email = True, authors[0].email
+            # An anonymous worksheet has no addresses, and no names.
+            upload = replace(upload, full_name=authors[0].name if email else "", email=email)
+        elif upload.lms == "moodle":
+            others.add(as_moodle_writes(upload.name))
+        detailed.append(upload)
+    column = worksheet.group_column(others)
+    if not listed and (column is None or others.isdisjoint(worksheet.groups(column))):
         raise Problem(
             "No participant of the worksheet is in this download. Moodle numbers them anew "
             "for each assignment, so download both from the same one."
         )
+    return detailed
+
+
+def _came_from_moodle(course: Course, student: str, upload: Upload) -> bool:
+    """Whether a Moodle download gave this student another lesson, under another number."""
+    folders = (course.root / "submitted" / student).iterdir()
+    records = filter(None, map(read_record, folders))
+    return any(each.lms == "moodle" and each.lms_id != upload.lms_id for each in records)
 
 
 def _obstacle(sorter: Sorter, upload: Upload, extracted: Extracted, target: Path) -> str:
@@ -166,7 +210,7 @@ def _read_roster(book: Any) -> dict[str, Person]:
     return {student: Person(*(each or "" for each in details)) for student, *details in rows}
 
 
-def _enrol(book: Any, collected: list[Collected], worksheet: Mapping[str, Person]) -> None:
+def _enrol(book: Any, collected: list[Collected]) -> None:
     """Fill in what the roster lacks, in one transaction. What it has is the instructor's."""
     rows = {row.id: row for row in book.db.query(Student)}
     user_ids = {row.lms_user_id for row in rows.values()}
@@ -174,12 +218,11 @@ def _enrol(book: Any, collected: list[Collected], worksheet: Mapping[str, Person
         record = each.record
         row = rows.get(each.student) or Student(id=each.student)
         book.db.add(row)
-        listed = worksheet.get(record.lms_id or "", Person())
-        name = listed.name or record.name
+        name = each.upload.full_name or record.name
         if name not in ("", each.student) and not (row.first_name or row.last_name):
             # No rule splits every full name rightly, so it is kept whole.
             row.first_name, row.last_name = "", name
-        row.email = row.email or listed.email or None
+        row.email = row.email or each.upload.email or None
         named_by_canvas = record.lms == "canvas" and (record.lms_id or "").isdigit()
         if named_by_canvas and not row.lms_user_id and record.lms_id not in user_ids:
             row.lms_user_id = record.lms_id

@@ -8,17 +8,23 @@ from dataclasses import replace
 from pathlib import Path
 
 from purrceptron.course import Course, Problem, write_atomically
-from purrceptron.course.collected import read_record
+from purrceptron.course.collected import Record, read_record
 from purrceptron.grade.standing import Standing, standings
 from purrceptron.lms import canvas, moodle
+from purrceptron.lms.history import read_history, write_history
 from purrceptron.lms.sheet import Sheet, figure, read_sheet
 from purrceptron.lms.template import Column, Receipt, fill, label, why_blank
+from purrceptron.lms.worksheet import Worksheet
 from purrceptron.recover.submission import REFUSALS
 
 # nbgrader's own export has the same titles, where it has the same columns.
 _TITLES = (
     "assignment student_id last_name first_name email lms_id status score max_score "
     "raw_score late_submission_penalty late timestamp"
+)
+_RESET = (
+    "Canvas will set these cells to what the template holds. If it is not fresh, "
+    "export one lesson at a time"
 )
 
 
@@ -58,29 +64,69 @@ def export_into(
     lms: str | None,
     title: str | None,
 ) -> list[Receipt]:
-    """A copy of the Canvas gradebook or Moodle worksheet, with the grades filled in."""
+    """The file for the LMS to import, made from its gradebook or worksheet."""
     if output.exists() and output.samefile(template):
         raise Problem(f"{output} is the template, which is never changed. Choose another --output.")
     sheet, lessons = read_sheet(template), _lessons(course, wanted)
     if lms == "canvas" or (lms is None and canvas.is_gradebook(sheet)):
         columns = canvas.columns(sheet, lessons, course.lessons(), title, bool(wanted))
-    else:
-        columns = _moodle_column(course, sheet, lessons, title)
+        return _export_to_canvas(course, sheet, lessons, columns, output)
+    return _export_to_moodle(course, Worksheet(sheet), lessons, title, output)
+
+
+def _export_to_canvas(
+    course: Course, sheet: Sheet, lessons: list[str], columns: dict[str, Column], output: Path
+) -> list[Receipt]:
     cells: dict[tuple[int, int], str] = {}
-    receipts = []
-    for lesson in lessons:
-        if lesson not in columns:
-            receipts.append(Receipt(f"{lesson}: not exported, since it has no column there.", {}))
-            continue
-        found = standings(course, lesson)
-        submitters = [each for each in found if each.status != "not_submitted"]
-        if submitters and not any(map(columns[lesson].rows_of, submitters)):
-            raise Problem(_nobody_matches(sheet, lesson, submitters))
-        filled, receipt = fill(sheet, columns[lesson], lesson, found)
-        cells |= filled
-        receipts.append(replace(receipt, lists=receipt.lists | _incomplete(course, found)))
-    _write(output, sheet.filled(cells))
-    return receipts
+    receipts = {lesson: _no_column(lesson) for lesson in lessons}
+    for lesson, column in columns.items():
+        grades, receipts[lesson] = _grades(course, sheet, column, lesson)
+        cells |= {(row, column.index): text for row, text in grades.items()}
+    # A row that goes in for one lesson takes its other cells along, and no value means "skip".
+    rows = sorted({row for row, _ in cells})
+    for lesson, column in columns.items():
+        carried = [column.students[row] for row in rows if (row, column.index) not in cells]
+        receipts[lesson].lists[_RESET] = carried
+    indexes = [column.index for column in columns.values()]
+    _write(output, canvas.for_import(sheet.filled(cells), cells, indexes).to_bytes())
+    return list(receipts.values())
+
+
+def _export_to_moodle(
+    course: Course, worksheet: Worksheet, lessons: list[str], title: str | None, output: Path
+) -> list[Receipt]:
+    sheet = worksheet.sheet
+    records = {lesson: _moodle_records(course, lesson) for lesson in lessons}
+    lesson = _lesson_of(worksheet, records)
+    column = moodle.column(worksheet, records[lesson], title)
+    grades, receipt = _grades(course, sheet, column, lesson)
+
+    history = read_history(course)
+    history.add_namesakes(worksheet.shared_names())
+    exported = history.exported.setdefault(lesson, {})
+    skipped = moodle.may_be_skipped(worksheet, column, grades, exported)
+    if count := sum(map(len, skipped.values())):
+        headline = f"{receipt.headline} Moodle may skip {count} of them."
+        receipt = Receipt(headline, skipped | receipt.lists)
+    cells = {(row, column.index): text for row, text in grades.items()}
+    _write(output, sheet.filled(cells).to_bytes())
+    write_history(course, history)
+    return [receipt if each == lesson else _no_column(each) for each in lessons]
+
+
+def _grades(
+    course: Course, sheet: Sheet, column: Column, lesson: str
+) -> tuple[dict[int, str], Receipt]:
+    found = standings(course, lesson)
+    submitters = [each for each in found if each.status != "not_submitted"]
+    if submitters and not any(column.place(each).rows for each in submitters):
+        raise Problem(_nobody_matches(sheet, column, lesson, submitters))
+    grades, receipt = fill(sheet, column, lesson, found)
+    return grades, replace(receipt, lists=receipt.lists | _incomplete(course, found))
+
+
+def _no_column(lesson: str) -> Receipt:
+    return Receipt(f"{lesson}: not exported, since it has no column there.", {})
 
 
 def _lessons(course: Course, wanted: Sequence[str]) -> list[str]:
@@ -98,35 +144,30 @@ def _incomplete(course: Course, found: list[Standing]) -> dict[str, list[str]]:
     return {f"Graded without the files named in their {REFUSALS}": names} if names else {}
 
 
-def _moodle_column(
-    course: Course, sheet: Sheet, lessons: list[str], title: str | None
-) -> dict[str, Column]:
-    column = moodle.column(sheet, title)
-    if len(lessons) > 1:
-        # Participant ids belong to one assignment, so they tell which lesson it is.
-        ids = moodle.participant_ids(sheet)
-        lessons = [
-            each for each in lessons if _moodle_ids(course, each) & {*ids.values()}
-        ] or lessons
+def _moodle_records(course: Course, lesson: str) -> dict[str, Record]:
+    records = {s: read_record(course.submitted(s, lesson)) for s in course.students(lesson)}
+    return {student: each for student, each in records.items() if each and each.lms == "moodle"}
+
+
+def _lesson_of(worksheet: Worksheet, records: dict[str, dict[str, Record]]) -> str:
+    """Participants' numbers belong to one assignment, so they tell which it is. Groups' do not."""
+    listed = [
+        lesson
+        for lesson, theirs in records.items()
+        if any(worksheet.authors(each.lms_id, each.name) for each in theirs.values())
+    ]
+    lessons = listed or list(records)
     if len(lessons) > 1:
         raise Problem(f"A worksheet takes one lesson. Name the one: {', '.join(lessons)}.")
-
-    def rows_of(standing: Standing) -> list[int]:
-        rows = column.rows_of(standing)
-        record = read_record(course.submitted(standing.student, standing.lesson))
-        name = record.name if record and record.lms == "moodle" else ""
-        return [row for row in rows if moodle.same_person(name, sheet.rows[row])]
-
-    return {lessons[0]: replace(column, rows_of=rows_of)}
+    return lessons[0]
 
 
-def _moodle_ids(course: Course, lesson: str) -> set[str | None]:
-    records = (read_record(course.submitted(each, lesson)) for each in course.students(lesson))
-    return {each.lms_id for each in records if each and each.lms == "moodle"}
-
-
-def _nobody_matches(sheet: Sheet, lesson: str, submitters: list[Standing]) -> str:
-    names = ", ".join(map(label, submitters[:10])) + (", …" if len(submitters) > 10 else "")
+def _nobody_matches(sheet: Sheet, column: Column, lesson: str, submitters: list[Standing]) -> str:
+    described = []
+    for standing in submitters[:10]:
+        doubt = column.place(standing).doubt
+        described.append(f"{label(standing)}: {doubt}" if doubt else label(standing))
+    names = "; ".join(described) + ("; …" if len(submitters) > 10 else "")
     cure = "Check that it is from this course and this assignment."
     if any((each.lms_id or "").startswith("anon_") for each in submitters):
         cure = "Turn off anonymous grading, then download and collect again. The marks are kept."

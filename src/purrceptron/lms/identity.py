@@ -4,19 +4,20 @@ import hashlib
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
 
 from purrceptron.course.collected import Record
 from purrceptron.lms.uploads import Upload
+from purrceptron.lms.worksheet import as_moodle_writes
 
 _MAX_ID_BYTES = 120
 
 
 @dataclass(frozen=True, slots=True)
 class Person:
-    """A line of the roster, or of Moodle's worksheet."""
+    """A line of the roster."""
 
     first_name: str = ""
     last_name: str = ""
@@ -37,13 +38,13 @@ def identify(
     uploads: Sequence[Upload],
     roster: Mapping[str, Person],
     submitted: Mapping[str, Record | None],
-    worksheet: Mapping[str, Person],
+    namesakes: Collection[str],
 ) -> list[str]:
     """An id for each upload. `submitted` has those who already have a folder for this lesson,
-    and `worksheet` Moodle's participants by id, if the instructor gave them."""
+    and `namesakes` the names that several in the class are known to have."""
     # nbgrader takes any text as an id, also one that cannot be a folder's name.
     usable = {s: each for s, each in roster.items() if not re.search(r"[/\\\0]|^\.*$", s)}
-    rules = _Rules(uploads, usable, submitted, worksheet)
+    rules = _Rules(uploads, usable, submitted, namesakes)
     ids: dict[int, str] = {}
     for rule in (rules.collected_before, rules.by_key, rules.by_attachment, rules.by_name):
         taken = set(ids.values())
@@ -70,11 +71,12 @@ class _Rules:
         uploads: Sequence[Upload],
         roster: Mapping[str, Person],
         submitted: Mapping[str, Record | None],
-        worksheet: Mapping[str, Person],
+        namesakes: Collection[str],
     ) -> None:
-        self.roster, self.submitted, self.worksheet = roster, submitted, worksheet
-        self.namesakes = Counter(letters(each.name) for each in uploads)
-        self.namesakes |= Counter(letters(each.name) for each in worksheet.values())
+        self.roster, self.submitted = roster, submitted
+        counts = Counter(letters(each.name) for each in uploads)
+        self.namesakes = {name for name, times in counts.items() if times > 1}
+        self.namesakes.update(map(letters, namesakes))
         self.index: dict[Hashable, list[str]] = defaultdict(list)
         for student, person in roster.items():
             first, last = letters(person.first_name), letters(person.last_name)
@@ -102,7 +104,7 @@ class _Rules:
         if upload.lms == "folder":
             return self._folder_owner(upload)
         if upload.lms == "moodle":
-            found = self._find("email", self._email(upload))
+            found = self._find("email", upload.email.casefold())
         else:
             found = self._find("user", upload.lms_id)
         if not found and not upload.anonymous:
@@ -118,7 +120,7 @@ class _Rules:
     def by_name(self, upload: Upload) -> list[str]:
         name = letters(upload.name)
         found = self._find("name", name)
-        if len(found) != 1 or self.namesakes[name] > 1 or name == "participant":
+        if len(found) != 1 or name in self.namesakes or name == "participant":
             return []
         person = self.roster[found[0]]
         if upload.lms == "folder" and _is_safe(upload.name):
@@ -126,7 +128,7 @@ class _Rules:
         if upload.lms == "canvas":
             same = name == letters(person.last_name + person.first_name)
         else:
-            same = _as_moodle_writes(upload.name) == _as_moodle_writes(person.name)
+            same = as_moodle_writes(upload.name) == as_moodle_writes(person.name)
         free = found[0] not in self.submitted and self._could_be(upload, found[0])
         return found if same and free else []
 
@@ -141,7 +143,7 @@ class _Rules:
         person = self.roster.get(student)
         if person is None:
             return False
-        first, last, email = person.first_name, person.last_name, self._email(upload)
+        first, last, email = person.first_name, person.last_name, upload.email.casefold()
         return (
             letters(upload.name) in (letters(first + last), letters(last + first))
             or not person.name
@@ -153,9 +155,6 @@ class _Rules:
     def _is_from_the_lms(self, student: str) -> bool:
         record = self.submitted.get(student)
         return record is not None and record.lms != "folder"
-
-    def _email(self, upload: Upload) -> str:
-        return self.worksheet.get(upload.lms_id or "", Person()).email.casefold()
 
     def _find(self, kind: str, key: str | int | None) -> list[str]:
         return self.index.get((kind, key), []) if key else []
@@ -200,8 +199,3 @@ def _is_letter(character: str) -> bool:
 
 def _folded(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold()
-
-
-def _as_moodle_writes(name: str) -> list[str]:
-    name = unicodedata.normalize("NFC", name).replace("_", " ")
-    return re.sub(r"""[&<>"`|':\\/]""", "", name).split()

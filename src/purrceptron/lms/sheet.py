@@ -3,8 +3,8 @@
 import csv
 import io
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
@@ -13,8 +13,12 @@ from purrceptron.course import Problem
 MAX_MEGABYTES = 50
 _SEPARATORS = ",;\t|"
 _BOM = "\ufeff"
-# Whole or grouped digits, then perhaps a decimal point or comma.
-_NUMBER = re.compile(r"(-?[0-9]+(?:[ .,'\u00a0\u202f][0-9]{3})*?)(?:([.,])([0-9]+))?")
+# Whole or grouped digits, then perhaps decimals after a point or a comma, and an exponent.
+_NUMBER = re.compile(
+    r"(?P<whole>[-+]?[0-9]+(?:[ .,'\u2019\u00a0\u202f][0-9]{3})*?)"
+    r"(?:(?P<mark>[.,])(?P<decimals>[0-9]+))?(?P<exponent>[eE][-+]?[0-9]{1,2})?"
+)
+_NOT_UTF8 = re.compile("[\udc80-\udcff]")
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,14 @@ class Sheet:
     def body(self) -> range:
         return range(self.top + 1, len(self.rows))
 
+    @property
+    def width(self) -> int:
+        return len(self.rows[self.top])
+
+    @property
+    def is_utf8(self) -> bool:
+        return not any(_NOT_UTF8.search(cell) for row in self.rows for cell in row)
+
     def column(self, title: str) -> int | None:
         titles = [re.sub(r"[\s_]+", " ", each).casefold() for each in self.titles]
         if titles.count(title.casefold()) > 1:
@@ -44,18 +56,44 @@ class Sheet:
         cells = self.rows[row]
         return cells[column].strip() if column is not None and column < len(cells) else ""
 
+    def text(self, row: int, column: int | None) -> str:
+        """A cell to compare or to show. What is not UTF-8 is most often Excel's Windows-1252."""
+        cell = self.cell(row, column)
+        if _NOT_UTF8.search(cell):
+            return cell.encode(errors="surrogateescape").decode("cp1252", "replace")
+        return cell
+
+    def maximum(self, row: int, column: int) -> float | None:
+        """The points that a column is worth. Every grade is scaled by it, so it is not guessed."""
+        cell = self.cell(row, column)
+        if re.fullmatch("[1-9][.,][0-9]{3}", cell):
+            raise Problem(
+                f"{self.path}, row {row + 1}: the maximum {cell} may have decimals or thousands. "
+                "Write it without the separator, or with two decimals."
+            )
+        return number(cell)
+
     def decimal_mark(self, samples: Iterable[str]) -> str:
         """That of the first sample with decimals. Semicolons go with the decimal comma."""
-        marks = (found[2] for found in map(_NUMBER.fullmatch, samples) if found and found[2])
+        numbers = filter(None, map(_NUMBER.fullmatch, samples))
+        marks = (each["mark"] for each in numbers if each["mark"])
         return next(marks, "," if self.separator == ";" else ".")
 
-    def filled(self, cells: dict[tuple[int, int], str]) -> bytes:
+    def filled(self, cells: dict[tuple[int, int], str]) -> "Sheet":
         rows = [list(each) for each in self.rows]
         for (row, column), text in cells.items():
             rows[row] += [""] * (column + 1 - len(rows[row]))
             rows[row][column] = text
+        return replace(self, rows=rows)
+
+    def only(self, body: Iterable[int], columns: Sequence[int]) -> "Sheet":
+        """The titles and these rows, cut down to these columns."""
+        padded = (self.rows[row] + [""] * self.width for row in [self.top, *body])
+        return replace(self, rows=[[cells[n] for n in columns] for cells in padded], top=0)
+
+    def to_bytes(self) -> bytes:
         lines = [self.bom]
-        for each in rows:
+        for each in self.rows:
             # Written with both line ends, so that a cell holding either is quoted.
             line = io.StringIO()
             csv.writer(line, delimiter=self.separator).writerow(each)
@@ -65,7 +103,10 @@ class Sheet:
 
 def number(text: str) -> float | None:
     found = _NUMBER.fullmatch(text)
-    return float(f"{re.sub('[^-0-9]', '', found[1])}.{found[3] or 0}") if found else None
+    if not found:
+        return None
+    whole = re.sub("[^-0-9]", "", found["whole"])
+    return float(f"{whole}.{found['decimals'] or 0}{found['exponent'] or ''}")
 
 
 def figure(value: float | None, decimals: int = 6) -> str:

@@ -1,8 +1,8 @@
 """Fill one column of an LMS's own file with the totals of a lesson."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from purrceptron.course import Problem
 from purrceptron.grade.standing import Standing
@@ -16,6 +16,15 @@ _REASONS = {
     "not_graded": "Not graded since the work or the tests changed, so run `purrceptron grade`",
     "not_submitted": "Not submitted",
 }
+_TOO_HIGH = "Not exported. The LMS skips a grade above the maximum, so enter one there by hand"
+
+
+@dataclass(frozen=True)
+class Placement:
+    """The rows that take a submission's grade: one, or one for each member of a group."""
+
+    rows: list[int]
+    doubt: str = ""  # why it has none, although some row may be its own
 
 
 @dataclass(frozen=True)
@@ -25,13 +34,23 @@ class Column:
     index: int
     points: float
     students: dict[int, str]  # what to call each student's row
-    rows_of: Callable[[Standing], list[int]]
+    place: Callable[[Standing], Placement]
+    closed: dict[int, str] = field(default_factory=dict)  # rows that take no grade, and why
+    takes_extra: bool = True  # whether a grade may be above the points
 
 
 @dataclass(frozen=True)
 class Receipt:
+    """What an export did with one lesson."""
+
     headline: str
     lists: dict[str, list[str]]  # who needs a look, under the reason
+
+
+def one_row(rows: list[int]) -> Placement:
+    if len(rows) > 1:
+        return Placement([], f"it fits the rows {', '.join(str(row + 1) for row in rows)}")
+    return Placement(rows)
 
 
 def why_blank(standing: Standing) -> str:
@@ -44,24 +63,31 @@ def label(standing: Standing) -> str:
 
 
 def rows_by(sheet: Sheet, rows: Iterable[int], *columns: int | None) -> dict[str, list[int]]:
-    """The rows that hold each value in any of these columns."""
+    """The rows that hold each value in any of these columns. Addresses are in lower case."""
     found = defaultdict(list)
     for row in rows:
-        for value in {sheet.cell(row, column) for column in columns} - {""}:
+        values = (sheet.text(row, column) for column in columns)
+        for value in {each.lower() if "@" in each else each for each in values if each}:
             found[value].append(row)
     return dict(found)
 
 
+def rows_with_details(found: dict[str, list[int]], standing: Standing) -> list[int]:
+    """The rows of `rows_by` that hold the student's address, or else the student id."""
+    student = standing.student.lower() if "@" in standing.student else standing.student
+    return found.get(standing.email.lower()) or found.get(student, [])
+
+
 def fill(
     sheet: Sheet, column: Column, lesson: str, standings: list[Standing]
-) -> tuple[dict[tuple[int, int], str], Receipt]:
-    """The cells to change. One that has no grade to take keeps what it holds, because that may
-    have been given by hand and Canvas deletes a grade whose cell is empty."""
+) -> tuple[dict[int, str], Receipt]:
+    """The new cell of each row that takes a grade."""
     title = sheet.titles[column.index]
     if column.points <= 0:
         raise Problem(f"{title} is worth no points. Give it some in the LMS, and download again.")
     lists: dict[str, list[str]] = defaultdict(list)
     owners = _owners(column, standings, lists)
+    rows_owned = Counter(each.student for each in owners.values())
     rows = (sheet.rows[n][column.index :] for n in sheet.body)
     mark = sheet.decimal_mark(cell.strip() for row in rows for cell in row)
 
@@ -71,18 +97,26 @@ def fill(
         holds = f" (the cell keeps its {old})" if old else ""
         if standing is None:
             lists["No grade. No submission matches this row"].append(name + holds)
-        elif standing.total is None:
-            lists[why_blank(standing)].append(label(standing) + holds)
-        elif old.upper() in ("EX", "N/A"):
-            lists["Excused or not assigned in the LMS"].append(label(standing) + holds)
+            continue
+        who = label(standing)
+        if rows_owned[standing.student] > 1:
+            who = f"{name}, of {who}"
+        if standing.total is None:
+            lists[why_blank(standing)].append(who + holds)
+            continue
+        scale = column.points / standing.max_score if standing.max_score else 1
+        new = figure(max(standing.total, 0) * scale, 2)
+        is_extra = float(new) > column.points
+        if row in column.closed:
+            lists[column.closed[row]].append(who + holds)
+        elif is_extra and not column.takes_extra:
+            lists[_TOO_HIGH].append(f"{who}: {new}{holds}")
         else:
-            scale = column.points / standing.max_score if standing.max_score else 1
-            new = figure(max(standing.total, 0) * scale, 2)
-            cells[row, column.index] = new.replace(".", mark)
+            cells[row] = new.replace(".", mark)
             if old and number(old) != float(new):
-                lists["Another grade replaced"].append(f"{label(standing)}: {old}, now {new}")
-            if float(new) > column.points:
-                lists["Above the maximum (Moodle refuses that)"].append(f"{label(standing)}: {new}")
+                lists["Another grade replaced"].append(f"{who}: {old}, now {new}")
+            if is_extra:
+                lists["Above the maximum"].append(f"{who}: {new}")
 
     headline = f"{lesson}: {len(cells)} of {len(column.students)} grades in the column {title}"
     worth = next((each.max_score for each in standings if each.total is not None), None)
@@ -94,15 +128,20 @@ def fill(
 def _owners(
     column: Column, standings: list[Standing], lists: dict[str, list[str]]
 ) -> dict[int, Standing]:
-    """The one student whose row each is."""
+    """The one student or group whose grade each row takes."""
     claims = defaultdict(list)
     for standing in standings:
-        rows = column.rows_of(standing)
-        if len(rows) == 1:
-            claims[rows[0]].append(standing)
-        elif standing.status != "not_submitted":
-            reason = "in several rows of" if rows else "not in"
-            lists[f"Not exported. Submitted, but {reason} the template"].append(label(standing))
+        placement = column.place(standing)
+        for row in placement.rows:
+            claims[row].append(standing)
+        if placement.rows or standing.status == "not_submitted":
+            continue
+        if placement.doubt:
+            lists["Not exported. The row is in doubt"].append(
+                f"{label(standing)}: {placement.doubt}"
+            )
+        else:
+            lists["Not exported. Submitted, but not in the template"].append(label(standing))
     owners = {}
     for row, claimants in claims.items():
         submitters = [each for each in claimants if each.status != "not_submitted"]
