@@ -169,6 +169,7 @@ SAVED_AS = {
     "windows-1252": lambda text: text.encode("cp1252"),
     "semicolons": lambda text: re.sub(r'"([^";\n]*)"(?=;)', r"\1", semicolons(text)).encode(),
     "no decimals": lambda text: SAVED_AS["semicolons"](text.replace(".00", "").replace(".50", "")),
+    "ids from pandas": lambda text: re.sub(r",(10\d),", r",\1.0,", text).encode(),
     "quoted commas": lambda text: re.sub(r"(\d+)\.(\d+)", r'"\1,\2"', text).encode(),
 }
 
@@ -178,6 +179,12 @@ SAVED_AS = {
 def test_a_template_comes_back_as_it_was_saved(export, template, save):
     _, written = export(save(template.format(*EMPTY)))
     assert written == save(UPLOADS[template].format(*GRADES))
+
+
+def test_only_the_titles_tell_the_separator(export):
+    template = "Student;ID;Section;Logistic regression, part 1 (8)\nPoints Possible;;;15,00\n"
+    template += "Smith, Jr.;101;Monday;{}\n"
+    assert export(template.format(""))[1].decode() == template.format("13,5")
 
 
 def test_a_title_and_gaps_stay_in_a_worksheet_and_out_of_canvas(export):

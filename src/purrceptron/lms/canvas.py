@@ -114,7 +114,7 @@ def _students(sheet: Sheet) -> dict[int, str]:
     names = [sheet.column(each) for each in ("Student", "LastName", "FirstName")]
     students = {}
     for row in sheet.body:
-        if user_id := sheet.cell(row, user):
+        if user_id := sheet.cell(row, user).removesuffix(".0"):
             if not user_id.isdigit():
                 raise Problem(
                     f"{sheet.path}, row {row + 1}: {user_id!r} is not a Canvas ID. A spreadsheet "

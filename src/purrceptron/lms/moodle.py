@@ -22,8 +22,8 @@ _OLD_ROW = (
     "Download it again, and export to the new one"
 )
 _FOREIGN_DATE = (
-    "Moodle may skip these, as it reads only English dates. When you upload, "
-    "allow it to update records that were modified more recently"
+    "Moodle may skip these, as it reads only English dates. Use a fresh worksheet, and on "
+    "upload allow it to update records that were modified more recently"
 )
 
 

@@ -140,7 +140,8 @@ def read_sheet(path: Path) -> Sheet:
 
 
 def _separator(path: Path, text: str) -> str:
-    """The one that splits the titles. The other rows may be full of decimal commas."""
+    """The one that splits the titles. csv.Sniffer weighs the other rows too, and is misled by
+    their decimal commas and by what students wrote."""
     for line in islice(io.StringIO(text, newline=""), 20):
         widths = {each: _width(next(csv.reader([line], delimiter=each))) for each in _SEPARATORS}
         if max(widths.values()) > 2:

@@ -1,5 +1,6 @@
 """Fill one column of an LMS's own file with the totals of a lesson."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -63,19 +64,23 @@ def label(standing: Standing) -> str:
 
 
 def rows_by(sheet: Sheet, rows: Iterable[int], *columns: int | None) -> dict[str, list[int]]:
-    """The rows that hold each value in any of these columns. Addresses are in lower case."""
+    """The rows that hold each value in any of these columns."""
     found = defaultdict(list)
     for row in rows:
         values = (sheet.text(row, column) for column in columns)
-        for value in {each.lower() if "@" in each else each for each in values if each}:
+        for value in {_key(each) for each in values if each}:
             found[value].append(row)
     return dict(found)
 
 
 def rows_with_details(found: dict[str, list[int]], standing: Standing) -> list[int]:
     """The rows of `rows_by` that hold the student's address, or else the student id."""
-    student = standing.student.lower() if "@" in standing.student else standing.student
-    return found.get(standing.email.lower()) or found.get(student, [])
+    return found.get(_key(standing.email)) or found.get(_key(standing.student), [])
+
+
+def _key(value: str) -> str:
+    """Case means nothing in an address, and pandas writes the id 101 as 101.0."""
+    return value.lower() if "@" in value else re.sub(r"^([0-9]+)\.0$", r"\1", value)
 
 
 def fill(
