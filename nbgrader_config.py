@@ -8,9 +8,9 @@ configure(c, __file__)
 
 c.CourseDirectory.course_id = "purrceptron"
 
-# What each student's code may use. These are the defaults.
+# What each student's code may use. These are the defaults, unless a master needs more.
 # c.Purrceptron.cpu_seconds = 3
-# c.Purrceptron.idle_seconds = 10
-# c.Purrceptron.run_all_seconds = 300
 # c.Purrceptron.memory_mb = 2048
 # c.Purrceptron.file_mb = 16
+# c.Purrceptron.allow_processes = False
+# c.Purrceptron.allow_network = False

@@ -20,6 +20,10 @@ def released(lesson=L2):
     return Lesson.read(REPOSITORY.release(lesson))
 
 
+def blank(lesson=L2):
+    return released(lesson).notebooks[lesson]
+
+
 def solutions(lesson=L2):
     return read_master(REPOSITORY, lesson).solutions
 

@@ -8,6 +8,7 @@ from making import (
     LESSONS,
     REPOSITORY,
     SMALL,
+    blank,
     edit_master,
     exercise,
     graded_cell,
@@ -22,7 +23,7 @@ from making import (
 )
 
 from purrceptron.build.leaks import leaks, released_texts
-from purrceptron.build.markers import BadMarker, regions
+from purrceptron.build.markers import FENCES, marker_faults, regions
 from purrceptron.build.samples import filled
 from purrceptron.course import Course
 from purrceptron.course.master import read_master
@@ -42,7 +43,7 @@ def test_the_committed_release_passes_the_audit(course, run, lesson):
 
 @pytest.mark.parametrize("lesson", LESSONS)
 def test_the_release_keeps_each_pair_of_markers(lesson):
-    notebook = released(lesson).notebook
+    notebook = blank(lesson)
     for name, solution in solutions(lesson).items():
         stub = notebook["cells"][position(notebook, name)]["source"]
         pair = (
@@ -81,7 +82,7 @@ FAULTS = {
     "leak": (lambda c: edit_master(c, lambda n: n["cells"].append(LEAK), SMALL), "leaks the solu"),
     "leak in a file": (appending(f"source/{SMALL}/old.py", "y = np.sum(x) / len(x)"), "old.py"),
     "endless cases": (appending(f"source/{SMALL}/checks.py", ENDLESS), "never end"),
-    "broken test": (replacing("test_spread", "45208", "typo"), "master fails the tests"),
+    "broken test": (replacing("test_spread", "45208", "typo"), "master fails the test"),
     "edited source": (replacing("test_spread", "[1, 3]", "[2, 4]"), "stale"),
     "edited release": (appending(f"release/{SMALL}/lr_utils.py", "# edited"), "stale"),
 }
@@ -112,8 +113,8 @@ def test_a_failed_build_leaves_the_release_whole(small, run):
     ],
 )
 def test_near_markers_are_noticed(marker):
-    with pytest.raises(BadMarker, match="mistyped"):
-        regions(f"def f():\n    {marker}\n    return 1")
+    cell = graded_cell("solution", "f", f"def f():\n    {marker}\n    return 1")
+    assert "mistyped" in next(marker_faults(cell, FENCES, is_strict=False))
 
 
 def test_no_lesson_gives_away_another():
@@ -131,7 +132,7 @@ def test_nbgrader_agrees_with_our_commands(course, run):
     shutil.rmtree(course / "release" / L2)
     nbgrader("generate_assignment", L2)
     assert contents(course / "release" / L2).keys() == ours.keys()
-    assert Lesson.read(course / "release" / L2).notebook == released().notebook
+    assert Lesson.read(course / "release" / L2).notebooks[L2] == blank()
 
     snoop = f"def predict(w, b, X):\n    open({str(course / 'lr_utils.py')!r})"
     work = solved(sigmoid="def sigmoid(z):\n    return z", predict=snoop)

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
-from making import LESSONS, REPOSITORY, exercise, lost, released, result_of, solved, submit
+from making import LESSONS, REPOSITORY, blank, exercise, lost, result_of, solved, submit
 
 from purrceptron.course.master import read_master
 from purrceptron.run.reference import loaded
@@ -41,7 +41,7 @@ def test_each_mistake_costs_its_own_exercise_and_is_named(course, run, lesson):
         else:
             wrong[student] = name, None
     submit(course, "master", solved(lesson), lesson)
-    submit(course, "blank", released(lesson).notebook, lesson)
+    submit(course, "blank", blank(lesson), lesson)
     run("grade", cwd=course, expect=0)
 
     assert {s: lost(result_of(course, s, lesson)) for s in right} == {s: {} for s in right}

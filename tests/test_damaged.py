@@ -9,11 +9,11 @@ import nbformat
 import pytest
 from making import (
     L2,
+    blank,
     code,
     exercise,
     lost,
     position,
-    released,
     result_of,
     solutions,
     solved,
@@ -89,7 +89,7 @@ def zipped():
 
 
 RIGHT = solutions()["sigmoid"]
-STUB = released().notebook["cells"][position(released().notebook, "sigmoid")]["source"]
+STUB = blank()["cells"][position(blank(), "sigmoid")]["source"]
 MAGICS = "%matplotlib inline\n%pip install numpy==1.0\n!ls\nfiles = !ls\nnp.sum?\nONE = 1"
 DRIVE = "from google.colab import drive\ndrive.mount('/content/drive')"
 PLOTTING = "import matplotlib.pyplot as plt\nplt.plot([1, 2]); plt.show()"
@@ -160,9 +160,9 @@ def graded(tmp_path_factory, run):
     submit(course, "renamed", solved(), name="lesson (1).ipynb")
     submit(course, "nested", solved(), name="my work/notebook.txt")
     submit(course, "beside", solved(), name="lesson (1).ipynb")
-    submit(course, "beside", released().notebook)
+    submit(course, "beside", blank())
     submit(course, "broken-beside", json.dumps(solved()).encode()[:5000], name="mine.ipynb")
-    submit(course, "broken-beside", released().notebook)
+    submit(course, "broken-beside", blank())
     submit(course, "side-files", solved(sigmoid=starting_with("sigmoid", "import lr_utils")))
     for name in ("numpy.py", "lr_utils.py"):
         submit(course, "side-files", b"raise SystemExit", name=name)
@@ -233,7 +233,7 @@ def test_run_all_adds_fresh_plots_and_never_scores(course, run):
 
 
 def test_a_written_answer_is_found_wherever_it_went(course, run):
-    name = next(c for c in released().notebook["cells"] if role(c) == "answer")
+    name = next(c for c in blank()["cells"] if role(c) == "answer")
     name = name["metadata"]["nbgrader"]["grade_id"]
     submit(course, "in-place", solved(**{name: "My answer."}))
     submit(course, "stripped", stripped(solved(**{name: "My answer."})))

@@ -38,7 +38,7 @@ def data(*args):
 
 def make_set(folder, m):
     """A set that is told from others by its number of pictures."""
-    part = store.Part(np.zeros((m, 64, 64, 3), np.uint8), np.arange(m) % 2)
+    part = store.Split(np.zeros((m, 64, 64, 3), np.uint8), np.arange(m) % 2)
     Path(folder).mkdir(parents=True)
     for name, content in store.encode({"train": part, "test": part}).items():
         Path(folder, name).write_bytes(content)

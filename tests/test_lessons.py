@@ -8,7 +8,7 @@ import zipfile
 import nbformat
 import numpy as np
 import pytest
-from making import L2, LESSONS, REPOSITORY, code, lost, released, result_of, solved, submit
+from making import L2, LESSONS, REPOSITORY, blank, code, lost, result_of, solved, submit
 from nbclient import NotebookClient
 
 from purrceptron.course.master import read_master
@@ -81,7 +81,7 @@ def test_the_master_gives_the_published_small_figures():
 
 @pytest.mark.parametrize("lesson", LESSONS)
 def test_links_lead_somewhere_and_pictures_are_described(lesson):
-    cells = released(lesson).notebook["cells"]
+    cells = blank(lesson)["cells"]
     prose = "\n".join(cell["source"] for cell in cells if cell["cell_type"] == "markdown")
     links = re.findall(r"\[([^\]]*)\]\(((?:\.\.|images)/[^)#]+)", prose)
     assert all(words and (REPOSITORY.release(lesson) / to).is_file() for words, to in links)

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from purrceptron.build.copies import new_course
 from purrceptron.build.samples import filled
 from purrceptron.cli import main
-from purrceptron.course import Course, write_atomically
+from purrceptron.course import Course, Problem, write_atomically
 from purrceptron.course.master import read_master
 from purrceptron.grade.standing import standings
 from purrceptron.gradebook import open_gradebook
@@ -173,7 +173,11 @@ def test_unreadable_work_has_no_score_until_it_is_all_marked_by_hand(course):
 
 
 def test_a_grader_errors_notes_reach_the_instructor_alone(course, run, monkeypatch):
-    monkeypatch.setattr("purrceptron.grade.grader.Grader._ask", lambda *_: "hidden case 42")
+    def fail(*_):
+        raise Problem("hidden case 42")
+
+    monkeypatch.setattr("purrceptron.grade.worker.Worker._ask", fail)
+    shutil.rmtree(course.root / "autograded")
     command(course, "grade", "--force", expect=1)
     assert "hidden case 42" in attention(course)["grader_error"]
     command(course, "feedback")
@@ -253,5 +257,5 @@ def test_a_course_without_submissions(tmp_path):
 def test_students_text_stays_text(text):
     filters = template("base.html").environment.filters
     code, prose = Page(filters["python"](text)), Page(filters["prose"](text))
-    assert code.raw == text and set(code.tags) <= {"i"}
+    assert code.raw == text and set(code.tags) <= {"span"}
     assert prose.raw.replace("`", "") == text.replace("`", "") and set(prose.tags) <= {"code"}

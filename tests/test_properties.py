@@ -12,10 +12,10 @@ from making import L2, code, solutions, solved, text
 
 from purrceptron.build.copies import new_course
 from purrceptron.grade.exam import exam_for
-from purrceptron.grade.grader import Grader
+from purrceptron.grade.worker import Worker
 from purrceptron.recover.reader import Unreadable, read_notebook
 from purrceptron.recover.submission import Submission
-from purrceptron.sandbox.channel import Broken, Channel
+from purrceptron.sandbox.channel import Broken, Channel, Wire
 from purrceptron.selfcheck.plain import decode, encode
 
 SOLVED, SOLUTIONS = solved(), solutions()
@@ -25,7 +25,7 @@ SCRATCH = ["1 / 0", "%pip install x", "x = (", "print(model)", "w = 3\nX = w", "
 @pytest.fixture(scope="module")
 def grader(tmp_path_factory):
     course = new_course(tmp_path_factory.mktemp("properties") / "course")
-    with contextlib.closing(Grader(exam_for(course, L2))) as grader:
+    with contextlib.closing(Worker(exam_for(course, L2))) as grader:
         yield grader
 
 
@@ -96,7 +96,7 @@ MESSAGES = st.tuples(st.sampled_from(["returned", "raised", "call"]), TAGGED | J
 @settings(max_examples=300)
 @given(st.binary() | st.lists((JSON | MESSAGES).map(frame), max_size=3).map(b"".join))
 def test_the_channel_gives_a_value_or_a_refusal(content):
-    channel = Channel(io.BytesIO(content), io.BytesIO())
+    channel = Channel(Wire(io.BytesIO(content), io.BytesIO()))
     try:
         channel.request("get", "sigmoid")
     except Broken as refusal:

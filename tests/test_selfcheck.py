@@ -5,7 +5,7 @@ import sys
 
 import pytest
 from jupyter_client.manager import start_new_kernel
-from making import L2, REPOSITORY, position, released, solutions, starting_with
+from making import L2, REPOSITORY, blank, position, solutions, starting_with
 
 from purrceptron.course.cells import sources
 from purrceptron.course.master import read_master
@@ -22,7 +22,7 @@ def kernel():
         kinds = ("display_data", "error", "stream", "execute_result")
         return [each["content"] for each in outputs if each["msg_type"] in kinds]
 
-    run("\n".join(sources(released().notebook["cells"], "setup")))
+    run("\n".join(sources(blank()["cells"], "setup")))
     yield run
     client.stop_channels()
     manager.shutdown_kernel(now=True)
@@ -54,7 +54,7 @@ def test_a_loop_gets_advice(check):
 
 
 def test_a_stub_is_not_attempted(check):
-    notebook = released().notebook
+    notebook = blank()
     stub = notebook["cells"][position(notebook, "optimize")]["source"]
     assert "not attempted" in check("optimize", stub)[0]["text/plain"]
 

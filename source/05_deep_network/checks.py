@@ -3,6 +3,7 @@
 import numpy as np
 
 from purrceptron.authoring import Exercise, Mistake
+from purrceptron.cats.diagnoses import layer_where_it_starts
 
 # A backward pass may guard its divisions with a small epsilon, which moves results this much.
 GUARDED = 1e-5
@@ -444,6 +445,7 @@ HIDDEN_KEYS = 'grads[f"dW{layer}"], grads[f"db{layer}"]'
 L_model_backward = Exercise(
     "L_model_backward",
     backward_cases,
+    locate=layer_where_it_starts,
     example=lambda master: backward_case(master, TINY_X, np.array([[1]]), TINY),
     returns="grads",
     atol=GUARDED,

@@ -50,3 +50,6 @@ class Exercise:
     probe: Callable[..., Any] | None = None
     rtol: float = 1e-4
     atol: float = 1e-7
+    # locate({label: is it right}) says where a result of many parts first goes wrong, or nothing.
+    # Its source is released.
+    locate: Callable[[dict[str, bool]], str] | None = None

@@ -5,26 +5,32 @@ import io
 import json
 import zipfile
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
+from urllib.parse import quote
+
+from nbformat.v4 import new_markdown_cell, new_notebook
 
 from purrceptron.cats.chosen import chosen_files, lr_utils
+from purrceptron.cats.settings import has_cats
 from purrceptron.cats.store import home
-from purrceptron.course import PACKAGED, Course, Problem, write_atomically
-from purrceptron.course.master import digest_of, is_litter
+from purrceptron.course import PACKAGE, PACKAGED, Course, Problem, write_atomically
+from purrceptron.course.cells import title_of
+from purrceptron.course.files import digest_of, files_in
+from purrceptron.course.limits import Limits
+from purrceptron.recover.identify import lessons_in
 from purrceptron.selfcheck.lesson import FILE, Lesson
 
 _COURSE = (
     "source release datasets/drawn lr_utils.py nbgrader_config.py .gitignore autograded/README.md"
 )
-_PACKAGE = Path(__file__).parents[1]
 WELCOME = "Welcome.ipynb"
 
 
 def _files(root: Path, *parts: str) -> Iterator[tuple[str, bytes]]:
     for top in (root / part for part in parts):
-        for path in sorted(top.rglob("*")) if top.is_dir() else [top]:
-            if path.is_file() and not is_litter(path.relative_to(top)):
-                yield path.relative_to(root).as_posix(), path.read_bytes()
+        for path in files_in(top).values() if top.is_dir() else filter(Path.is_file, [top]):
+            yield path.relative_to(root).as_posix(), path.read_bytes()
 
 
 def new_course(folder: Path) -> Course:
@@ -42,7 +48,7 @@ def fill_workspace(folder: Path, here: Path) -> list[str]:
         (each for each in (here, *here.parents) if any(each.glob(f"release/*/{FILE}"))), None
     )
     release = (course or PACKAGED) / "release"
-    lessons = [Lesson.read(path.parent) for path in sorted(release.glob(f"[!.]*/{FILE}"))]
+    lessons = lessons_in(sorted(release.glob("[!.]*")))
     files = dict(_files(release, *(lesson.name for lesson in lessons))) | {
         WELCOME: _welcome(lessons)
     }
@@ -70,37 +76,47 @@ def fill_workspace(folder: Path, here: Path) -> list[str]:
 def _welcome(lessons: list[Lesson]) -> bytes:
     rows = []
     for lesson in lessons:
-        title = lesson.notebook["cells"][0]["source"].split("\n")[0].lstrip("# ") or lesson.name
-        rows.append(f"| [{title}]({lesson.name}/{lesson.name}.ipynb) | {len(lesson.tasks)} |")
+        for name, notebook in lesson.notebooks.items():
+            link = quote(f"{lesson.name}/{name}.ipynb")
+            rows.append(
+                f"| [{title_of(notebook) or name}]({link}) | {len(lesson.exercises_of(name))} |"
+            )
     text = (
         Path(__file__)
         .with_name("welcome.md")
         .read_text("utf-8")
         .replace("LESSONS", "\n".join(rows))
     )
-    cell = {"cell_type": "markdown", "id": "welcome", "metadata": {}, "source": text}
-    notebook = {**lessons[0].notebook, "cells": [cell]}
-    notebook["metadata"] = {"kernelspec": notebook["metadata"]["kernelspec"]}
-    return json.dumps(notebook, indent=1).encode()
+    first = next(iter(lessons[0].notebooks.values()))
+    metadata = {"kernelspec": first["metadata"]["kernelspec"]}
+    return json.dumps(
+        new_notebook(cells=[new_markdown_cell(text, id="welcome")], metadata=metadata), indent=1
+    ).encode()
 
 
 def handout(course: Course, lesson: Lesson) -> bytes:
     """Flat, so that unzipping it in Colab puts the files where the notebook looks."""
     folder = course.release(lesson.name)
-    files = dict(_files(folder, f"{lesson.name}.ipynb", FILE, *lesson.files))
-    package = _files(_PACKAGE, "__init__.py", "plots.py", "selfcheck")
-    files |= {f"purrceptron/{name}": content for name, content in package}
-    chosen = chosen_files(course.root)
-    # The classic photographs may not be passed on.
-    hashes = {hashlib.sha256(path.read_bytes()).hexdigest() for path in chosen.values()}
-    if hashes & set(lr_utils.CLASSIC_SHA256.values()):
-        files |= _files(PACKAGED, "datasets/drawn")
-    else:
-        files |= {f"datasets/{name}": path.read_bytes() for name, path in chosen.items()}
-    text = Path(__file__).with_name("handout.txt").read_text("utf-8")
-    files["README.txt"] = text.replace("LESSON", lesson.name).encode()
+    files = dict(_files(folder, *(f"{name}.ipynb" for name in lesson.notebooks), *lesson.files))
+    files[FILE] = replace(lesson, limits=Limits.of(course, lesson).as_released()).as_bytes()
+    if any(b"purrceptron." in content for content in files.values()):
+        package = _files(PACKAGE, "__init__.py", "plots.py", "selfcheck")
+        files |= {f"purrceptron/{name}": content for name, content in package}
+    if "lr_utils.py" in lesson.files and has_cats(course.root):
+        files |= _pictures(course)
+        text = Path(__file__).with_name("handout.txt").read_text("utf-8")
+        files.setdefault("README.txt", text.replace("LESSON", lesson.name).encode())
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in files.items():
             archive.writestr(name, content)
     return packed.getvalue()
+
+
+def _pictures(course: Course) -> dict[str, bytes]:
+    chosen = chosen_files(course.root)
+    # The classic photographs may not be passed on.
+    hashes = {hashlib.sha256(path.read_bytes()).hexdigest() for path in chosen.values()}
+    if hashes & set(lr_utils.CLASSIC_SHA256.values()):
+        return dict(_files(PACKAGED, "datasets/drawn"))
+    return {f"datasets/{name}": path.read_bytes() for name, path in chosen.items()}

@@ -6,16 +6,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from purrceptron.build.release import GUIDE
-from purrceptron.course.master import digest_of, is_litter
+from purrceptron.build.guide import GUIDE
+from purrceptron.course.files import digest_of, files_in
 from purrceptron.selfcheck.compare import faults
 from purrceptron.selfcheck.lesson import FILE, Lesson
 from purrceptron.selfcheck.plain import decode
 
 
 def drift(folder: Path, lesson: Lesson, files: dict[str, bytes]) -> Iterator[str]:
-    paths = [path.relative_to(folder) for path in folder.rglob("*") if path.is_file()]
-    present = {path.as_posix() for path in paths if not is_litter(path)}
+    present = set(files_in(folder))
     for name in sorted(present | set(files)):
         if name not in files:
             why = "does not come from the source"
@@ -32,7 +31,7 @@ def _same(path: Path, fresh: bytes, lesson: Lesson) -> bool:
     # Computed numbers differ in their last digits from one machine to another.
     try:
         if path.name == FILE:
-            return _same_key(Lesson.read(path.parent), lesson)
+            return _same_lesson(Lesson.read(path.parent), lesson)
         if path.suffix == ".ipynb":
             return _masked(json.loads(path.read_bytes())) == _masked(json.loads(fresh))
     except (ValueError, KeyError, TypeError):
@@ -50,15 +49,20 @@ def _masked(notebook: dict[str, Any]) -> list[Any]:
     return cells
 
 
-def _same_key(old: Lesson, new: Lesson) -> bool:
+def _same_lesson(old: Lesson, new: Lesson) -> bool:
     def frame(lesson: Lesson) -> list[Any]:
-        hints = [[list(m[:2]) for m in task.key.mistakes] for task in lesson.tasks if task.key]
-        tests = [task.tests for task in lesson.tasks]
-        return [lesson.source_digest, lesson.variables, _masked(lesson.notebook), tests, hints]
+        checks = [each.check for each in lesson.exercises if each.check]
+        hints = [[list(mistake[:2]) for mistake in check.mistakes] for check in checks]
+        tests = [each.tests for each in lesson.exercises]
+        notebooks = {name: _masked(notebook) for name, notebook in lesson.notebooks.items()}
+        # What the master needs is measured, and so differs from one machine to another.
+        limits = {name: value for name, value in lesson.limits.items() if name not in needs}
+        return [lesson.source_digest, lesson.variables, notebooks, tests, hints, limits]
 
-    keys = [(a.key, b.key) for a, b in zip(old.tasks, new.tasks, strict=True) if a.key and b.key]
+    needs = old.needs | new.needs
+    pairs = zip(old.exercises, new.exercises, strict=True)
     return frame(old) == frame(new) and not any(
         faults(decode(stored), decode(fresh), ours)
-        for theirs, ours in keys
+        for theirs, ours in ((a.check, b.check) for a, b in pairs if a.check and b.check)
         for stored, fresh in zip(theirs.expected, ours.expected, strict=True)
     )

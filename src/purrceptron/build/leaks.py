@@ -4,13 +4,16 @@ import ast
 import re
 from collections.abc import Iterator
 
-from purrceptron.build.markers import outside, regions
-from purrceptron.course.cells import grade_id, role, sources
+from purrceptron.build.audit import WAIVER, is_waived
+from purrceptron.build.markers import FENCES, BadMarker, Fences, outside, regions
+from purrceptron.course.cells import Cell, grade_id, role, sources
 from purrceptron.course.master import Master
 from purrceptron.selfcheck.lesson import Lesson
 
 # Anything shorter, such as `m = X.shape[1]`, turns up by chance.
 _LINE, _EXPRESSION = 18, 12
+# Many a course teaches a line and then asks for it, so there only a whole, longer one is a leak.
+_WHOLE = 30
 
 
 def _squeezed(text: str) -> str:
@@ -18,54 +21,101 @@ def _squeezed(text: str) -> str:
 
 
 def released_texts(master: Master, lesson: Lesson) -> dict[str, str]:
-    texts = {f"the cell {cell['id']}": cell["source"] for cell in lesson.notebook["cells"]}
+    texts = {
+        f"the cell {lesson.label(name, _name_of(cell))}": cell["source"]
+        for name, notebook in lesson.notebooks.items()
+        for cell in notebook["cells"]
+        if not is_waived(cell)
+    }
     texts |= {name: content.decode(errors="replace") for name, content in master.files.items()}
-    for task in lesson.tasks:
-        if task.key:
-            texts[f"the probe of {task.name}"] = task.key.probe or ""
-            for mistake, hint, _ in task.key.mistakes:
-                texts[f"the hint for {mistake} in {task.name}"] = hint
-    # The borrowed module is the one place that holds solutions on purpose.
-    texts.pop(f"{master.borrow.get('module')}.py", None)
+    for exercise in lesson.exercises:
+        if check := exercise.check:
+            texts[f"the probe of {exercise.name}"] = check.probe or ""
+            for mistake, hint, _ in check.mistakes:
+                texts[f"the hint for {mistake} in {exercise.name}"] = hint
+    # A borrowed module is the one place that holds solutions on purpose.
+    for borrow in master.borrowed:
+        del texts[f"{borrow['module']}.py"]
     return texts
 
 
-def leaks(master: Master, texts: dict[str, str]) -> Iterator[str]:
+def _name_of(cell: Cell) -> str:
+    start = " ".join(cell["source"].split())[:30]
+    return grade_id(cell) or f"{cell['id']} (`{start}`)"
+
+
+def leaks(master: Master, texts: dict[str, str], fences: Fences = FENCES) -> Iterator[str]:
+    """A lesson with a checks.py is held to single lines, and any other to whole solutions."""
     squeezed = {place: _squeezed(text) for place, text in texts.items()}
-    scaffolds = _squeezed("".join(map(outside, sources(master.cells, "solution", "test"))))
-    for cell in master.cells:
-        if role(cell) not in ("solution", "test", "answer"):
-            continue
-        lines, expressions = _secrets(cell["source"], cell["cell_type"] == "code")
-        lines = {each for each in lines if len(each) >= _LINE and each not in scaffolds}
-        expressions = {e for e in expressions if len(e) >= _EXPRESSION and e not in scaffolds}
+    cells = [
+        c for c in master.cells if role(c) in ("solution", "test", "answer") and not is_waived(c)
+    ]
+    fenced = [
+        each for each in sources(cells, "solution", "test", "answer") if _secret_lines(each, fences)
+    ]
+    scaffolds = _squeezed("".join(outside(each, fences) for each in fenced))
+    scaffolds += _squeezed("".join(each for each in sources(cells, "test") if each not in fenced))
+    for cell in cells:
+        lines, expressions = _secrets(cell, fences)
         for place, text in squeezed.items():
-            found = sorted(each for each in lines if each in text)
-            shared = sorted(each for each in expressions if each in text)
-            if found or 2 * len(shared) > len(expressions):
+            if master.checks:
+                quoted = _any_part(lines, expressions, scaffolds, text)
+            else:
+                quoted = _the_whole(lines, scaffolds, text)
+            if quoted:
                 what = "a hidden test" if role(cell) == "test" else "the solution"
-                quoted = (found or shared)[0]
-                yield f"{place} leaks {what} of {grade_id(cell)}: `{quoted}`. Remove it there."
+                yield (
+                    f"{place} leaks {what} of {grade_id(cell)}: `{quoted[:80]}`. Remove it there, "
+                    f"or give either cell the tag {WAIVER}."
+                )
     for name, content in master.files.items():
         if b"purrceptron.authoring" in content:
             yield f"{name} would leak a copy of checks.py. Move it out of the lesson."
 
 
-def _secrets(source: str, is_code: bool) -> tuple[set[str], set[str]]:
-    """The fenced statements, and the expressions that they assign or return."""
-    if not is_code:
-        return {_squeezed(source)[-120:]}, set()
-    secret = {number + 1 for region in regions(source) for number in region.lines}
+def _any_part(lines: set[str], expressions: set[str], scaffolds: str, text: str) -> str:
+    found = sorted(e for e in lines if len(e) >= _LINE and e in text and e not in scaffolds)
+    telling = {e for e in expressions if len(e) >= _EXPRESSION and e not in scaffolds}
+    shared = sorted(each for each in telling if each in text)
+    return next(iter(found or (shared if 2 * len(shared) > len(telling) else [])), "")
+
+
+def _the_whole(lines: set[str], scaffolds: str, text: str) -> str:
+    if not all(each in text for each in lines):
+        return ""
+    secret = [each for each in lines if each not in scaffolds]
+    return max(secret, key=len) if sum(map(len, secret)) >= _WHOLE else ""
+
+
+def _secret_lines(source: str, fences: Fences) -> set[int]:
+    """Counted from 1."""
+    try:
+        return {number + 1 for region in regions(source, fences) for number in region.lines}
+    except BadMarker:
+        return set()
+
+
+def _secrets(cell: Cell, fences: Fences) -> tuple[set[str], set[str]]:
+    """The statements that students must not see, and the expressions that they assign or return."""
+    source = cell["source"]
+    every = source.split("\n")
+    secret = _secret_lines(source, fences)
+    if not secret and role(cell) != "test":
+        secret = set(range(1, len(every) + 1))
+    if cell["cell_type"] != "code":
+        return {_squeezed("".join(every[number - 1] for number in sorted(secret)))[-120:]}, set()
     try:
         nodes = [n for n in ast.walk(ast.parse(source)) if getattr(n, "lineno", 0) in secret]
     except SyntaxError:
-        return {_squeezed(source.split("\n")[number - 1]) for number in secret}, set()
+        return {_squeezed(every[number - 1]) for number in secret}, set()
 
     def text(node: ast.AST) -> str:
         return _squeezed(ast.get_source_segment(source, node) or "")
 
     computing = [n for n in nodes if isinstance(n, ast.Assign | ast.AugAssign | ast.Return)]
     lines = {text(n) for n in nodes if n in computing or isinstance(n, ast.Assert)}
+    calls = {text(n) for n in nodes if isinstance(n, ast.Expr) and isinstance(n.value, ast.Call)}
     values = {text(node.value) for node in computing if node.value}
     # A bare call such as `compute_cost(AL, Y)` is how any text names a function.
-    return lines, {each for each in values if not re.fullmatch(r"\w+\([\w,]*\)", each)}
+    telling = {each for each in values if not re.fullmatch(r"\w+\([\w,]*\)", each)}
+    return lines | calls, telling

@@ -16,15 +16,15 @@ from purrceptron.selfcheck.lesson import Lesson
 
 
 @dataclass(frozen=True)
-class Sample:
+class Generated:
     student: str
     notebook: bytes
     wrong: dict[str, str | None]  # exercise: the mistake made, or None where it is left blank
 
 
-def filled(lesson: Lesson, answers: Mapping[str, str]) -> dict[str, Any]:
-    """The released notebook, with these cells written, by their grade_id."""
-    notebook = copy.deepcopy(lesson.notebook)
+def filled(lesson: Lesson, answers: Mapping[str, str], name: str = "") -> dict[str, Any]:
+    """A released notebook, by default the first, with these cells written, by their grade_id."""
+    notebook = copy.deepcopy(lesson.notebooks[name or next(iter(lesson.notebooks))])
     for cell in notebook["cells"]:
         cell["source"] = answers.get(grade_id(cell), cell["source"])
     return notebook
@@ -34,7 +34,7 @@ def _parameters(answer: Any) -> list[str]:
     return list(inspect.signature(answer).parameters)
 
 
-def generate(course: Course, name: str, count: int, seed: int = 0) -> Iterator[Sample]:
+def generate(course: Course, name: str, count: int, seed: int = 0) -> Iterator[Generated]:
     """The first is all right and the second blank. No two have the same code."""
     master, lesson = read_master(course, name), Lesson.read(course.release(name))
     with loaded(master) as reference:
@@ -53,15 +53,15 @@ def generate(course: Course, name: str, count: int, seed: int = 0) -> Iterator[S
     written = [grade_id(cell) for cell in master.cells if role(cell) == "answer"]
     for number in range(count):
         student = f"s{number + 1:0{max(2, len(str(count)))}}"
-        slips = rng.choice([0, 0, 1, 1, 2]) if number else 0
+        mistakes = rng.choice([0, 0, 1, 1, 2]) if number else 0
         unfinished = rng.randint(1, 3) if number and rng.random() < 0.1 else 0
         done = 0 if number == 1 else max(0, len(lesson.names) - unfinished)
         wrong: dict[str, str | None] = dict.fromkeys(lesson.names[done:])
-        slipping = rng.sample(lesson.names[:done], min(slips, done))
+        mistaken = rng.sample(lesson.names[:done], min(mistakes, done))
         answers = {each: f"A generated answer from {student}." for each in written if done}
         for each in lesson.names[:done]:
             solution, exercise = master.solutions[each], exercises.get(each)
-            if exercise and exercise.mistakes and each in slipping:
+            if exercise and exercise.mistakes and each in mistaken:
                 # As in a real class, a few mistakes are far commoner than the rest.
                 weights = [0.6**rank + 0.03 for rank in range(len(exercise.mistakes))]
                 mistake = rng.choices(exercise.mistakes, weights)[0]
@@ -69,4 +69,4 @@ def generate(course: Course, name: str, count: int, seed: int = 0) -> Iterator[S
             elif exercise:
                 solution = rng.choice([solution, solution, *styles[each]])
             answers[each] = f"# Generated for {student}\n{solution}"
-        yield Sample(student, json.dumps(filled(lesson, answers), indent=1).encode(), wrong)
+        yield Generated(student, json.dumps(filled(lesson, answers), indent=1).encode(), wrong)

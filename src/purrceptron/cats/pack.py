@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.progress import track
 
 from purrceptron.cats.chosen import lr_utils
-from purrceptron.cats.store import Part
+from purrceptron.cats.store import Split
 from purrceptron.course import Problem
 
 CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}
@@ -25,7 +25,7 @@ class Photo:
 
 def pack(
     cats: Path, others: Path, test_share: float, say: Callable[[str], None]
-) -> dict[str, Part]:
+) -> dict[str, Split]:
     """Split each folder by the photos' hashes: as good as at random, and the same every time."""
     cat_files, other_files = _files(cats), _files(others)
     if len(cat_files) + len(other_files) > lr_utils.MAX_PICTURES:
@@ -42,7 +42,7 @@ def pack(
     photos = cat_photos | other_photos
     test = _held_out(cat_photos, test_share) | _held_out(other_photos, test_share)
     return {
-        part: Part(
+        part: Split(
             np.array([photos[key].pixels for key in keys]),
             np.array([key in cat_photos for key in keys], dtype=np.int64),
         )

@@ -20,14 +20,14 @@ Files = dict[str, bytes]  # a file's name to its content
 
 
 @dataclass(frozen=True)
-class Part:
+class Split:
     """The training or the test half of a set."""
 
     pictures: NDArray[np.uint8]  # (m, 64, 64, 3)
     labels: NDArray[np.int64]  # (m,)
 
 
-def encode(parts: dict[str, Part]) -> Files:
+def encode(parts: dict[str, Split]) -> Files:
     """The classic HDF5 layout, compressed, and with checksums so that damage is noticed."""
     files = {}
     for name, part in parts.items():

@@ -38,7 +38,8 @@ def main(ctx: click.Context) -> None:
 
 for command in (
     *(instructor.demo, student.lab, student.check, data.data),
-    *(instructor.init, instructor.build, instructor.handout),
-    *(lms.collect, instructor.grade, pages.feedback, pages.report, lms.export, pages.gradescope),
+    *(instructor.init, instructor.adopt, instructor.build, instructor.handout),
+    *(lms.collect, instructor.grade, instructor.release),
+    *(pages.feedback, pages.report, lms.export, pages.gradescope),
 ):
     main.add_command(command)

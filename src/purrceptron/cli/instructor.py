@@ -1,4 +1,4 @@
-"""`demo`, `init`, `build`, `handout` and `grade`."""
+"""`demo`, `init`, `adopt`, `build`, `handout`, `grade` and `release`."""
 
 import itertools
 import os
@@ -8,7 +8,9 @@ from typing import Any, TypeVar
 
 import click
 
+from purrceptron.cli.echo import echo_lines
 from purrceptron.course import Course, Problem, write_atomically
+from purrceptron.course.settings import CONFIG
 
 T = TypeVar("T")
 DEMO_LESSON, DEMO_STUDENTS = "02_logistic_regression", 24
@@ -39,30 +41,68 @@ def build(lessons: tuple[str, ...], check: bool) -> None:
 
 
 def _build(course: Course, lessons: Sequence[str]) -> None:
-    from purrceptron import gradebook
-    from purrceptron.build import assignment as building
-    from purrceptron.build.trial import trial
+    from purrceptron.build import lesson as building
 
-    every = [building.build(course, name, trial) for name in lessons]
-    with gradebook.open_gradebook(course) as book:
-        for built in every:
-            gradebook.register(book, built.lesson.name, built.lesson.notebook)
-            building.install(course, built)
-            click.echo(f"Built release/{built.lesson.name}: {len(built.lesson.tasks)} exercises.")
+    every = [building.build(course, name) for name in lessons]
+    building.install(course, every)
+    for built in every:
+        echo_lines(built.lines())
 
 
 def _audit(course: Course, name: str) -> bool:
-    from purrceptron.build import assignment as building
+    from purrceptron.build import lesson as building
     from purrceptron.build.drift import drift
-    from purrceptron.build.trial import trial
 
     try:
-        built = building.build(course, name, trial, slips=False)
+        built = building.build(course, name)
         faults = list(drift(course.release(name), built.lesson, built.files))
     except Problem as problem:
         faults = [str(problem)]
     click.echo("\n".join(faults) or f"{name}: the checks hold, and the release is up to date.")
     return not faults
+
+
+@click.command()
+@click.argument("lessons", nargs=-1)
+def adopt(lessons: tuple[str, ...]) -> None:
+    """Take over the nbgrader course in this folder.
+
+    It builds each assignment, grades its master and its blank with both graders, and lists the
+    cells where they differ. The gradebook and its marks stay. Exits 1 unless all agree.
+    """
+    from purrceptron.build.adopt import plug_in
+
+    if not (Path.cwd() / CONFIG).exists() and Path("source").is_dir():
+        write_atomically(Path.cwd() / CONFIG, "c = get_config()  # noqa: F821\n")
+    course = Course.here()
+    with course.lock():
+        outcomes = [_adopt(course, name) for name in course.lessons(lessons)]
+        if not any(is_built for is_built, _ in outcomes):
+            raise Problem("No assignment could be built, so the course stays as it was.")
+        plug_in(course)
+    click.echo(f"Purrceptron is plugged into {CONFIG}. Next: `purrceptron grade`.")
+    if not all(agrees for _, agrees in outcomes):
+        raise SystemExit(1)
+
+
+def _adopt(course: Course, name: str) -> tuple[bool, bool]:
+    """Whether it was built, and whether the graders agree on it."""
+    from purrceptron.build import lesson as building
+    from purrceptron.build.adopt import compare
+
+    built = None
+    try:
+        ready = building.build(course, name)
+        building.install(course, [ready])
+        built = ready
+        echo_lines(built.lines())
+        comparison = compare(course, built)
+    except Problem as problem:
+        click.echo(f"  {problem}" if built else str(problem))
+        return built is not None, False
+    agreed = f"Both graders agree on all {comparison.cells} cells, for the master and the blank."
+    echo_lines(f"  {line}" for line in comparison.differences or [agreed])
+    return True, not comparison.differences
 
 
 @click.command()
@@ -76,7 +116,7 @@ def handout(lesson: str) -> None:
     master = read_master(course, course.lessons([lesson])[0])
     write_atomically(Path(f"{master.name}.zip"), copies.handout(course, released(course, master)))
     click.echo(f"Wrote {master.name}.zip.")
-    if borrow := master.borrow:
+    for borrow in master.borrowed:
         click.echo(f"It holds the solutions of {borrow['lesson']}: give it out after that is due.")
 
 
@@ -107,14 +147,41 @@ def grade(lessons: tuple[str, ...], no_sandbox: bool, **options: Any) -> None:
 def _grade(course: Course, lessons: Sequence[str], **options: Any) -> bool:
     from purrceptron.grade import batch
 
-    tallies = batch.grade(course, lessons, track=_progress, **options)
-    for tally in tallies:
-        said = f"{tally.lesson}: {tally.new} graded now, {tally.unchanged} unchanged."
-        if scores := tally.scores:
-            said += f" Mean {sum(scores) / len(scores):.1f} of {tally.max_score:g};"
-            said += f" {scores.count(tally.max_score)} with full marks."
-        click.echo("\n  ".join([said, *tally.problems]))
-    return not any(tally.problems for tally in tallies)
+    summaries = batch.grade(course, lessons, batch.Options(**options), _progress)
+    for summary in summaries:
+        echo_lines(summary.lines())
+    return not any(summary.problems for summary in summaries)
+
+
+@click.command()
+@click.argument("lesson")
+@click.argument("students", nargs=-1, required=True)
+def release(lesson: str, students: tuple[str, ...]) -> None:
+    """Let held work count as it is scored and marked now.
+
+    It stays released until the work changes. To give other scores, use Formgrader.
+    """
+    from purrceptron import gradebook
+    from purrceptron.course.results import read_result
+    from purrceptron.grade.standing import standings
+
+    course = Course.here()
+    (lesson,) = course.lessons([lesson])
+    with course.lock():
+        statuses = {each.student: each.status for each in standings(course, lesson, students)}
+        for student in (each for each in students if statuses.get(each) != "needs_review"):
+            status = statuses.get(student, "not in the course")
+            raise Problem(
+                f"{student} is not held for {lesson}, but {status}. Nothing was released."
+            )
+        with gradebook.open_gradebook(course) as book:
+            for student in students:
+                result = read_result(course.autograded(student, lesson))
+                assert result
+                gradebook.release(book, lesson, student, result.work_digest)
+        for each in standings(course, lesson, students):
+            now = "an answer is still unmarked" if each.total is None else f"{each.total:g} points"
+            echo_lines([f"Released {each.student}: {now}."])
 
 
 def _progress(items: Iterator[T], label: str, total: int) -> Iterable[T]:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from purrceptron.cli.echo import echo_lines
 from purrceptron.course import Course, Problem
 from purrceptron.course.collected import Lms
 
@@ -117,19 +118,13 @@ def export(
         else:
             receipts = export_table(course, lessons, output)
     for receipt in receipts:
-        _echo(receipt.headline)
+        echo_lines([receipt.headline])
         _echo_lists(receipt.lists)
-    _echo(f"Wrote {output}.")
+    echo_lines([f"Wrote {output}."])
 
 
 def _echo_lists(lists: dict[str, list[str]]) -> None:
     for heading, lines in lists.items():
         if lines:
             click.echo(f"{heading} ({len(lines)}):")
-        for line in lines:
-            _echo(f"  {line}")
-
-
-def _echo(line: str) -> None:
-    """A name may hold control codes, which the terminal would obey."""
-    click.echo("".join(each if each.isprintable() else ascii(each)[1:-1] for each in line))
+        echo_lines(f"  {line}" for line in lines)

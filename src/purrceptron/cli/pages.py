@@ -1,18 +1,8 @@
 """The commands that make pages, and the Gradescope zip."""
 
-from pathlib import Path
-
 import click
 
 from purrceptron.course import Course
-
-UNFINISHED = {
-    "unmarked": "with an answer to mark in Formgrader",
-    "needs_review": "with a mark to review in Formgrader",
-    "unreadable": "unreadable",
-    "grader_error": "with a grader error",
-    "not_graded": "not graded yet: run `purrceptron grade`",
-}
 
 
 @click.command()
@@ -25,11 +15,7 @@ def feedback(lessons: tuple[str, ...]) -> None:
     with course.lock():
         written = write_feedback(course, course.lessons(lessons))
     for each in written:
-        where = Path("feedback", "<student>", each.lesson, f"{each.lesson}.html")
-        click.echo(f"{where}: {each.pages.total()} in all, {each.changed} new or changed")
-        for status, count in each.pages.items():
-            if status in UNFINISHED:
-                click.echo(f"  {count} {UNFINISHED[status]}")
+        click.echo("\n".join(each.lines()))
     if not written:
         click.echo("Nothing has been handed in. Start with `purrceptron collect LESSON PATH`.")
 

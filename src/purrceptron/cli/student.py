@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from purrceptron.course import Problem
+from purrceptron.course import Course, Problem
+from purrceptron.course.outputs import require_outside
+from purrceptron.course.settings import CONFIG
 
 if TYPE_CHECKING:
     from purrceptron.course.results import Result
@@ -33,6 +35,8 @@ def lab(arguments: tuple[str, ...]) -> None:
     options = list(arguments)
     named = options and not options[0].startswith("-")
     folder = Path(options.pop(0)).resolve() if named else _workspace()
+    for root in (each for each in folder.parents if (each / CONFIG).is_file()):
+        require_outside(Course(root), folder)
     for name in fill_workspace(folder, Path.cwd()):
         click.echo(
             f"Kept your {name}. There is a newer one: rename yours and run this again to get it."
@@ -54,13 +58,14 @@ def check(notebooks: tuple[Path, ...], as_json: bool) -> None:
 
     With no notebook, show your progress over the workspace. Exits with 1 unless everything passes.
     """
-    from purrceptron.grade.local import check_notebook, notebooks_in
+    from purrceptron.cats.settings import data_files
+    from purrceptron.grade.own_work import check_notebooks, notebooks_in
 
     places = notebooks or (Path.cwd() if notebooks_in(Path.cwd()) else _workspace(),)
     paths = [path for each in places for path in (notebooks_in(each) if each.is_dir() else [each])]
     if not paths:
         raise Problem("There is no lesson here. Name a notebook, or start with `purrceptron lab`.")
-    results = [check_notebook(path) for path in paths]
+    results = list(check_notebooks(paths, data_files))
     if as_json:
         click.echo(json.dumps([result.as_json() for result in results], indent=1))
     else:
@@ -76,7 +81,7 @@ def _described(result: "Result") -> str:
     if result.score is None:
         return f"{result.assignment}: unreadable. {' '.join(result.notes)}"
     heading = f"{result.assignment}: {result.score:g} of {result.max_score:g} points"
-    if not any(each.code for each in result.exercises):
+    if all(each.status == "not_attempted" and not each.code for each in result.exercises):
         return f"{click.style(heading, bold=True)}, not attempted"
     lines = [click.style(heading, bold=True), *(f"  Note: {note}" for note in result.notes)]
     for each in result.exercises:

@@ -1,8 +1,10 @@
-"""The course folder, its settings, its assignments and their results."""
+"""The course folder, its settings, its lessons and their results."""
 
 from pathlib import Path
 
-from purrceptron.course.folder import Course, Problem, write_atomically
+from purrceptron.course.files import write_atomically
+from purrceptron.course.folder import Course
+from purrceptron.course.problem import Problem
 
 __all__ = ["PACKAGE", "PACKAGED", "Course", "Problem", "write_atomically"]
 

@@ -1,77 +1,122 @@
-"""The course folder: where things are, who may write there, and how a file is written safely."""
+"""The course folder: where things are, and who may write there."""
 
+import glob
 import os
 import secrets
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+from purrceptron.course.files import write_atomically
+from purrceptron.course.problem import Problem
+from purrceptron.course.settings import CONFIG, directory_settings, load_config
 
 if TYPE_CHECKING:
     from traitlets.config import Config
 
-
-class Problem(Exception):
-    """Bad usage or input. The message names the cause and the next step."""
+STEPS = ("source", "release", "submitted", "autograded", "feedback")
+PRIVATE = ".purrceptron"
+_ANY = "\0"  # stands for a name in a path, since no path holds it
 
 
 @dataclass(frozen=True)
 class Course:
-    root: Path
+    root: Path  # where nbgrader_config.py is
+    given_config: "Config | None" = None  # from one of nbgrader's commands, with its options
 
     @classmethod
     def here(cls) -> "Course":
-        root = Path.cwd()
-        if not (root / "source").is_dir() or not (root / "nbgrader_config.py").is_file():
+        course = cls(Path.cwd())
+        if not (course.root / CONFIG).is_file():
             raise Problem(
-                f"{root} is not a course folder: it needs source/ and nbgrader_config.py. "
+                f"{course.root} is not a course folder: it needs source/ and {CONFIG}. "
                 "Change to your course folder, or make one with `purrceptron init DIR`."
             )
-        return cls(root)
+        if not course.step("source").is_dir():
+            raise Problem(
+                f"There is no folder {course.step('source')}. Make it, or mend "
+                f"c.CourseDirectory in {CONFIG}."
+            )
+        return course
+
+    @cached_property
+    def config(self) -> "Config":
+        return load_config(self.root) if self.given_config is None else self.given_config
+
+    @cached_property
+    def settings(self) -> dict[str, Any]:
+        """Those of c.CourseDirectory."""
+        return directory_settings(self.config)
+
+    @cached_property
+    def base(self) -> Path:
+        """What nbgrader calls the root. It is our root, unless the settings move it."""
+        return self.root / str(self.settings["root"])
+
+    @property
+    def db_url(self) -> str:
+        return str(self.settings["db_url"] or f"sqlite:///{self.base / 'gradebook.db'}")
+
+    @property
+    def gradebook_file(self) -> Path | None:
+        scheme, _, path = self.db_url.partition(":///")
+        return self.root / path if scheme.startswith("sqlite") else None
+
+    def place(self, step: str, student: str, lesson: str) -> Path:
+        structure: str = self.settings["directory_structure"]
+        folder = self.settings[f"{step}_directory"]
+        return self.base / structure.format(
+            nbgrader_step=folder, student_id=student, assignment_id=lesson
+        )
+
+    def step(self, step: str) -> Path:
+        """The folder that holds one of STEPS for the whole class."""
+        return self.place(step, ".", ".")
 
     def source(self, lesson: str) -> Path:
-        return self.root / "source" / lesson
+        return self.place("source", ".", lesson)
 
     def release(self, lesson: str) -> Path:
-        return self.root / "release" / lesson
+        return self.place("release", ".", lesson)
 
     def submitted(self, student: str, lesson: str) -> Path:
-        return self.root / "submitted" / student / lesson
+        return self.place("submitted", student, lesson)
 
     def autograded(self, student: str, lesson: str) -> Path:
-        return self.root / "autograded" / student / lesson
+        return self.place("autograded", student, lesson)
 
     def feedback(self, student: str, lesson: str) -> Path:
-        return self.root / "feedback" / student / lesson
+        return self.place("feedback", student, lesson)
 
     def lessons(self, wanted: Sequence[str] = ()) -> list[str]:
         """Every lesson, or those asked for by name, by folder or by number."""
-        folders = (self.root / "source").iterdir()
-        known = sorted(f.name for f in folders if f.name[0] != "." and any(f.glob("*.ipynb")))
+        folders = _names_in(self.source(_ANY))
+        known = [name for name in folders if any(self.source(name).glob("[!.]*.ipynb"))]
         return list(dict.fromkeys(_lesson_called(name, known) for name in wanted)) or known
 
-    def students(self, lesson: str) -> list[str]:
-        """Those with a folder for this lesson in submitted/."""
-        submitted = self.root / "submitted"
-        names = sorted(os.listdir(submitted)) if submitted.is_dir() else []
-        return [name for name in names if os.path.lexists(submitted / name / lesson)]
+    def students(self, lesson: str, wanted: str = "*") -> list[str]:
+        """Those with a folder for this lesson in submitted/, or those of an id or a pattern."""
+        excluded = self.settings["student_id_exclude"].split(",")
+        names = [name for name in _names_in(self.submitted(_ANY, lesson)) if name not in excluded]
+        is_an_id = wanted != "*" and wanted in names
+        return [wanted] if is_an_id else [name for name in names if fnmatchcase(name, wanted)]
 
-    def config(self) -> "Config":
-        """The settings of nbgrader_config.py, read without importing nbgrader."""
-        from traitlets.config.loader import PyFileConfigLoader
-
-        try:
-            loader = PyFileConfigLoader("nbgrader_config.py", str(self.root))
-            config: Config = loader.load_config()
-        except Exception as error:
-            raise Problem(f"nbgrader_config.py does not run: {error!r}. Mend it.") from error
-        return config
+    def everyone(self) -> list[str]:
+        """Those with a folder in submitted/, for any lesson or for one that was never filled."""
+        lessons = (
+            [".", *self.lessons()] if self.submitted(_ANY, "x").name == "x" else self.lessons()
+        )
+        names = {name for each in lessons for name in _names_in(self.submitted(_ANY, each))}
+        return sorted(name for name in names if not self.submitted(name, ".").is_file())
 
     def private(self, name: str) -> Path:
         """A git-ignored place for what belongs to this folder alone."""
-        folder = self.root / ".purrceptron"
-        folder.mkdir(mode=0o700, exist_ok=True)
+        folder = self.root / PRIVATE
+        folder.mkdir(mode=0o770 if self.settings["groupshared"] else 0o700, exist_ok=True)
         return folder / name
 
     def seed(self) -> int:
@@ -89,6 +134,8 @@ class Course:
         """Keep other runs out. The system lets go of the lock when its holder dies."""
         from filelock import FileLock, Timeout
 
+        if self.settings["groupshared"]:
+            os.umask(os.umask(0) & ~0o070)
         lock = FileLock(self.private("lock"))
         try:
             lock.acquire(timeout=0)
@@ -103,6 +150,13 @@ class Course:
             lock.release()
 
 
+def _names_in(pattern: Path) -> list[str]:
+    """The names that make an existing path when they take the place of _ANY."""
+    before, _, after = str(pattern).partition(_ANY)
+    paths = glob.glob(f"{glob.escape(before)}*{glob.escape(after)}")
+    return sorted(path.removeprefix(before).removesuffix(after) for path in paths)
+
+
 def _lesson_called(name: str, known: list[str]) -> str:
     name = Path(name).name.removesuffix(".ipynb")
     numbered = [each for each in known if each.split("_")[0].lstrip("0") == name.lstrip("0")]
@@ -111,15 +165,3 @@ def _lesson_called(name: str, known: list[str]) -> str:
     if len(numbered) == 1:
         return numbered[0]
     raise Problem(f"There is no lesson called {name!r}. Choose from: {', '.join(known)}.")
-
-
-def write_atomically(path: Path, content: str | bytes) -> None:
-    """Leave either the old file or the new one, whenever the process is killed."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.part")
-    try:
-        draft.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
-        draft.replace(path)
-    except BaseException:
-        draft.unlink(missing_ok=True)
-        raise

@@ -1,30 +1,35 @@
-"""A lesson as its author keeps it in source/: the notebook, checks.py and the files beside them."""
+"""A lesson as its author keeps it in source/: notebooks, checks.py and the files beside them."""
 
-import hashlib
 import json
 import re
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
+from fnmatch import fnmatch
+from pathlib import Path, PurePosixPath
 from typing import Any
 
-from purrceptron.course import Course, Problem
-from purrceptron.course.cells import Cell, grade_id, role, sources
+from purrceptron.course import Course, Problem, write_atomically
+from purrceptron.course.cells import Cell, Notebook, grade_id, role, sources, tags
+from purrceptron.course.files import digest_of, files_in, is_litter
+from purrceptron.course.settings import setting
 from purrceptron.course.statements import Statement, needed, statements_of
 from purrceptron.selfcheck.lesson import Lesson
 
 INSTRUCTOR_ONLY = "instructor-only"
+# The settings that shape a release.
+_SECTIONS = ("ClearSolutions", "ClearHiddenTests", "ClearMarkScheme", "InstantiateTests")
 
 
 @dataclass(frozen=True)
 class Master:
     name: str
-    notebook: dict[str, Any]
+    notebooks: dict[str, Notebook]  # by name, each with the course's header and footer
     checks: str
-    files: dict[str, bytes]  # released beside the notebook
+    files: dict[str, bytes]  # released beside the notebooks
+    digest: str  # changes whenever the release would. Outputs and line endings do not count
 
     @property
     def cells(self) -> list[Cell]:
-        return list(self.notebook["cells"])
+        return [cell for notebook in self.notebooks.values() for cell in notebook["cells"]]
 
     @property
     def solutions(self) -> dict[str, str]:
@@ -35,80 +40,142 @@ class Master:
         return statements_of(sources(self.cells, "setup", "solution", "code"))
 
     @property
-    def borrow(self) -> dict[str, Any]:
-        """Which of another lesson's functions it gives as a module, if any."""
-        return dict(self.notebook["metadata"].get("purrceptron", {}).get("borrow", {}))
-
-    def digest(self) -> str:
-        """Changes whenever the release would. Outputs and line endings do not count."""
-        cells = [(c["cell_type"], c["source"], c["metadata"].get("nbgrader")) for c in self.cells]
-        files = {name: digest_of(content) for name, content in self.files.items()}
-        return digest_of(json.dumps([cells, self.checks, files], sort_keys=True).encode())
-
-
-def digest_of(content: bytes) -> str:
-    # Git may check text out with either line ending.
-    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:32]
+    def borrowed(self) -> list[dict[str, Any]]:
+        """The other lessons whose functions it gives as a module."""
+        return _borrowed(self.notebooks)
 
 
 def read_master(course: Course, lesson: str) -> Master:
     folder = course.source(lesson)
-    notebook = _read_notebook(folder / f"{lesson}.ipynb")
-    files = {
-        path.relative_to(folder).as_posix(): path.read_bytes()
-        for path in sorted(folder.rglob("*"))
-        if path.is_file() and not is_litter(path.relative_to(folder))
+    paths = {
+        name: path
+        for name, path in files_in(folder).items()
+        if not _is_ignored(course, folder, name)
     }
-    del files[f"{lesson}.ipynb"]
-    if others := [name for name in files if name.endswith(".ipynb")]:
-        raise Problem(f"{folder / others[0]} would be released whole. Move it out of the lesson.")
-    checks = files.pop("checks.py", b"").decode("utf-8-sig", "replace").replace("\r\n", "\n")
-    if not (course.root / "lr_utils.py").is_file():
-        raise Problem(
-            f"{course.root} lacks lr_utils.py. Copy it from a new `purrceptron init DIR`."
-        )
-    files["lr_utils.py"] = (course.root / "lr_utils.py").read_bytes()
-    master = Master(lesson, notebook, checks, files)
-    if borrow := master.borrow:
+    notebooks = {
+        name.removesuffix(".ipynb"): _with_header_and_footer(course, _read_notebook(path))
+        for name, path in paths.items()
+        if name.endswith(".ipynb") and "/" not in name
+    }
+    if not notebooks:
+        raise Problem(f"{folder} has no notebook that c.CourseDirectory.ignore lets through.")
+    # nbgrader leaves out the notebooks of sub-folders, too.
+    files = {name: path.read_bytes() for name, path in paths.items() if path.suffix != ".ipynb"}
+    checks = ""
+    if (path := folder / "checks.py").is_file() and b"purrceptron" in path.read_bytes():
+        checks = path.read_text("utf-8-sig", "replace")
+        files.pop("checks.py", None)
+    for name in setting(course.config, "PurrceptronCourse", "common_files", []):
+        files[name] = (course.root / name).read_bytes()
+    for borrow in _borrowed(notebooks):
         files[f"{borrow['module']}.py"] = _module(course, borrow["lesson"], borrow["names"])
-    return master
+    master = Master(lesson, notebooks, checks, files, "")
+    return replace(master, digest=_digest(course, master))
 
 
 def released(course: Course, master: Master) -> Lesson:
     """The master's release, which must be up to date."""
-    cure = f"Run `purrceptron build {master.name}` first."
     try:
         lesson = Lesson.read(course.release(master.name))
     except (OSError, ValueError, KeyError, TypeError):
-        raise Problem(f"{master.name} has no release. {cure}") from None
-    if lesson.source_digest != master.digest():
-        raise Problem(f"The release of {master.name} is stale: its source has changed. {cure}")
+        raise Problem(f"{master.name} has no release. {_build_first(master)}") from None
+    if lesson.source_digest != master.digest:
+        raise Problem(
+            f"The release of {master.name} is stale: its source has changed. {_build_first(master)}"
+        )
     return lesson
 
 
-def is_litter(path: Path) -> bool:
-    return any(part[0] == "." or part == "__pycache__" for part in path.parts)
+def has_autotests(course: Course, master: Master) -> bool:
+    word = setting(course.config, "InstantiateTests", "autotest_delimiter", "AUTOTEST")
+    return any(cell["cell_type"] == "code" and word in cell["source"] for cell in master.cells)
 
 
-def _read_notebook(path: Path) -> dict[str, Any]:
+def save_autotests(course: Course, master: Master) -> None:
+    """Keep the tests that the build wrote out, since the release lacks the hidden ones."""
+    if has_autotests(course, master):
+        stored = {master.digest: master.notebooks}
+        write_atomically(_autotests_file(course, master), json.dumps(stored))
+
+
+def with_saved_autotests(course: Course, master: Master) -> Master:
+    if not has_autotests(course, master):
+        return master
     try:
-        notebook: dict[str, Any] = json.loads(path.read_bytes())
+        stored = json.loads(_autotests_file(course, master).read_bytes())
+        return replace(master, notebooks=stored[master.digest])
+    except (OSError, ValueError, KeyError):
+        raise Problem(f"Its AUTOTEST lines are not written out. {_build_first(master)}") from None
+
+
+def _autotests_file(course: Course, master: Master) -> Path:
+    return course.private(f"autotests-{master.name}.json")
+
+
+def _build_first(master: Master) -> str:
+    return f"Run `purrceptron build {master.name}` first."
+
+
+def _is_ignored(course: Course, folder: Path, name: str) -> bool:
+    """As in nbgrader, a pattern may match the file or any folder above it."""
+    path = PurePosixPath(name)
+    return any(
+        fnmatch(text, pattern)
+        for pattern in course.settings["ignore"]
+        for each in (path, *path.parents[:-1])
+        for text in (each.name, str(each), str(folder / each))
+    )
+
+
+def _digest(course: Course, master: Master) -> str:
+    cells = [(c["cell_type"], c["source"], c["metadata"].get("nbgrader")) for c in master.cells]
+    files = {name: digest_of(content) for name, content in master.files.items()}
+    parts: list[Any] = [cells, master.checks, files]
+    parts += [name for name in master.notebooks if name != master.name]
+    parts += [course.config[section] for section in _SECTIONS if course.config[section]]
+    if has_autotests(course, master) and (templates := course.base / "autotests.yml").is_file():
+        parts.append(digest_of(templates.read_bytes()))
+    text = json.dumps(parts, sort_keys=True, default=lambda value: type(value).__name__)
+    return digest_of(text.encode())
+
+
+def _read_notebook(path: Path) -> Notebook:
+    try:
+        notebook: Notebook = json.loads(path.read_bytes())
         notebook["metadata"] = dict(notebook["metadata"])
         notebook["cells"] = [
-            {**cell, "source": "".join(cell["source"]).replace("\r\n", "\n")}
+            _without_outputs({**cell, "source": "".join(cell["source"]).replace("\r\n", "\n")})
             for cell in notebook["cells"]
-            if INSTRUCTOR_ONLY not in cell["metadata"].get("tags", [])
+            if INSTRUCTOR_ONLY not in tags(cell)
         ]
     except FileNotFoundError:
-        raise Problem(f"{path} is missing. A lesson's notebook has its folder's name.") from None
+        raise Problem(f"{path} is missing. Put it back, or mend what names it.") from None
     except (ValueError, KeyError, TypeError) as error:
         raise Problem(f"{path} is not a notebook ({error}). Restore it, or save it anew.") from None
     return notebook
 
 
+def _without_outputs(cell: Cell) -> Cell:
+    return {**cell, "outputs": [], "execution_count": None} if cell["cell_type"] == "code" else cell
+
+
+def _with_header_and_footer(course: Course, notebook: Notebook) -> Notebook:
+    def cells(which: str) -> list[Cell]:
+        name = setting(course.config, "IncludeHeaderFooter", which, "")
+        return list(_read_notebook(course.base / name)["cells"]) if name else []
+
+    return {**notebook, "cells": [*cells("header"), *notebook["cells"], *cells("footer")]}
+
+
+def _borrowed(notebooks: dict[str, Notebook]) -> list[dict[str, Any]]:
+    ours = (each["metadata"].get("purrceptron", {}) for each in notebooks.values())
+    return [each["borrow"] for each in ours if "borrow" in each]
+
+
 def _module(course: Course, lesson: str, names: list[str]) -> bytes:
     """Another lesson's functions as a module, so that each solution has one home."""
-    cells = _read_notebook(course.source(lesson) / f"{lesson}.ipynb")["cells"]
+    paths = [path for path in course.source(lesson).glob("*.ipynb") if not is_litter(path.name)]
+    cells = [cell for path in sorted(paths) for cell in _read_notebook(path)["cells"]]
     chosen = needed(statements_of(sources(cells, "setup", "solution")), names)
     if missing := set(names).difference(*(each.binds for each in chosen)):
         raise Problem(f"{lesson} does not define {', '.join(sorted(missing))}. Mend `borrow`.")

@@ -21,6 +21,9 @@ class ExerciseResult:
     code: str = ""  # the student's own
     reread: str = ""  # the heading of the section that teaches it
     tests: dict[str, float] = field(default_factory=dict)  # score by test cell
+    line: int | None = None  # the faulty line of its cell, counted from 1
+    notebook: str = ""
+    cells: list[str] = field(default_factory=list)  # the IDs of its solution cells
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,8 @@ class Answer:
     text: str
     max_score: float
     blank: bool  # certainly not answered, so there is nothing to mark
+    notebook: str = ""
+    cell: str = ""  # its ID
 
 
 @dataclass(frozen=True)
@@ -47,6 +52,11 @@ class Result:
     submission_digest: str = ""
     tests_digest: str = ""
     ran_all: bool = False
+    review: list[str] = field(default_factory=list)  # for staff: why it is held, and what to do
+    held: dict[str, list[str]] = field(default_factory=dict)  # the cells in doubt, by notebook
+    work_digest: str = ""  # of the files alone, whenever they were handed in
+    others_digest: str = ""  # of the files beside the notebooks, if there are any
+    missing: list[str] = field(default_factory=list)  # notebooks that were not handed in
 
     def as_json(self) -> dict[str, Any]:
         return {"format": FORMAT, **asdict(self)}

@@ -1,5 +1,7 @@
 """Cells as top-level statements, and the statements that a set of names depends on."""
 
+import __future__
+
 import ast
 import dis
 import functools
@@ -15,6 +17,8 @@ from purrceptron.selfcheck.diagnose.traits import nested
 EVERYTHING = "*"  # what a star import binds
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _IMPORTS = (ast.Import, ast.ImportFrom)
+# A statement runs apart from its notebook, which may have turned annotations off further up.
+_FLAGS = __future__.annotations.compiler_flag | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,21 +40,24 @@ class Parsed:
     statements: tuple[Statement, ...]
     error: str = ""  # a syntax error, with its line
 
+    @property
+    def binds(self) -> set[str]:
+        return {name for each in self.statements for name in each.binds}
+
+    @property
+    def mentions(self) -> set[str]:
+        return {name for each in self.statements for name in each.mentions}
+
 
 @functools.lru_cache(maxsize=1024)
-def parse(cell: str, echo: bool = False) -> Parsed:
-    """Compile a cell statement by statement, as a kernel does. Nothing is run.
-
-    With `echo`, an expression that ends the cell prints its value.
-    """
+def parse(cell: str) -> Parsed:
+    """Compile a cell statement by statement, as a kernel does. Nothing is run."""
     filename = f"<cell {hashlib.sha1(cell.encode(errors='replace')).hexdigest()[:12]}>"
     statements = []
     try:
         with warnings.catch_warnings(action="ignore"):
-            body = _tree(cell).body
-            for node in body:
-                shown = echo and node is body[-1] and isinstance(node, ast.Expr)
-                statements.append(_statement(node, cell, filename, shown))
+            for node in _tree(cell).body:
+                statements.append(_statement(node, cell, filename))
                 if isinstance(node, ast.Raise):
                     break
     except SyntaxError as error:
@@ -62,6 +69,16 @@ def parse(cell: str, echo: bool = False) -> Parsed:
     except (ValueError, RecursionError, MemoryError):
         return Parsed((), "Its cell is nested too deeply, or is not text.")
     return Parsed(tuple(statements))
+
+
+def names_in(cell: str) -> set[str]:
+    """Every global that a cell may use, and some that it does not. Much quicker than `parse`."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            code = compile(cell, "<cell>", "exec", dont_inherit=True)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return set(re.findall(r"\w+", cell))
+    return {name for each in nested(code) for name in each.co_names}
 
 
 def _tree(cell: str) -> ast.Module:
@@ -81,9 +98,8 @@ def _tree(cell: str) -> ast.Module:
     return ast.parse(cell)
 
 
-def _statement(node: ast.stmt, cell: str, filename: str, shown: bool) -> Statement:
-    tree = ast.Interactive([node]) if shown else ast.Module([node], [])
-    code = compile(tree, filename, "single" if shown else "exec", dont_inherit=True)
+def _statement(node: ast.stmt, cell: str, filename: str) -> Statement:
+    code = compile(ast.Module([node], []), filename, "exec", _FLAGS, dont_inherit=True)
     used: dict[str, set[str]] = {"LOAD": set(), "STORE": set(), "SET": set()}
     has_import = False
     for each in nested(code):

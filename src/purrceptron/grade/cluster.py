@@ -3,14 +3,14 @@
 import contextlib
 import threading
 import uuid
-from importlib.metadata import version
 from typing import Any
 
 from distributed import Client, WorkerPlugin, get_worker
 
 from purrceptron.course import Problem
-from purrceptron.grade.exam import Exam
-from purrceptron.grade.grader import Graded, Grader, not_graded
+from purrceptron.grade.exam import Exam, code_digest
+from purrceptron.grade.submission import Graded, not_graded
+from purrceptron.grade.worker import Worker
 from purrceptron.recover.submission import Submission
 from purrceptron.sandbox import confine
 
@@ -18,32 +18,32 @@ WAIT_SECONDS = 30
 
 
 class _OnEachWorker(WorkerPlugin):
-    """Keeps the exam, and a warm grader per thread, on every worker that is there or joins."""
+    """Keeps the exam, and a warm Worker per thread, on every worker that is there or joins."""
 
     def __init__(self, exam: Exam) -> None:
         self.exam = exam
 
     def setup(self, worker: Any) -> None:
-        self.graders: dict[int, Grader] = {}
+        self.workers: dict[int, Worker] = {}
 
     def teardown(self, worker: Any) -> None:
-        for grader in self.graders.values():
-            grader.close()
+        for each in self.workers.values():
+            each.close()
 
 
-def _grade(plugin: str, submission: Submission, expected_version: str) -> Graded:
+def _grade(plugin: str, submission: Submission, code: str) -> Graded:
     here: Any = get_worker().plugins[plugin]
-    if version("purrceptron") != expected_version:
-        raise Problem(f"a worker has another purrceptron than {expected_version}")
-    if (thread := threading.get_ident()) not in here.graders:
+    if code_digest() != code:
+        raise Problem("a worker has another version of purrceptron")
+    if (thread := threading.get_ident()) not in here.workers:
         if here.exam.sandbox and (why := confine.obstacle()):
             raise Problem(f"a worker cannot confine students' code: {why}")
-        here.graders[thread] = Grader(here.exam)
-    graded: Graded = here.graders[thread].grade(submission)
+        here.workers[thread] = Worker(here.exam)
+    graded: Graded = here.workers[thread].grade(submission)
     return graded
 
 
-class ClusterGraders:
+class ClusterWorkers:
     def __init__(self, exam: Exam, address: str, jobs: int | None) -> None:
         self.exam, self.plugin = exam, f"purrceptron-{uuid.uuid4().hex}"
         try:
@@ -69,9 +69,7 @@ class ClusterGraders:
         try:
             if self.deserted:
                 raise Problem("every worker has left the cluster")
-            future = self.client.submit(
-                _grade, self.plugin, submission, version("purrceptron"), pure=False
-            )
+            future = self.client.submit(_grade, self.plugin, submission, code_digest(), pure=False)
             # The scheduler gives a lost worker's tasks to another, if there is one.
             while True:
                 try:
@@ -82,7 +80,8 @@ class ClusterGraders:
                         self.deserted = True
                         raise Problem("every worker has left the cluster") from None
         except Exception as error:
-            return not_graded(submission, self.exam, "grader_error", f"Not graded: {error}.")
+            why = f"Not graded: {error}."
+            return not_graded(submission.student, self.exam.lesson, "grader_error", why)
 
     def close(self) -> None:
         with contextlib.suppress(Exception):

@@ -8,7 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from purrceptron.course import Course, write_atomically
-from purrceptron.recover.submission import MAX_ENTRIES, Submission, read_submission
+from purrceptron.grade.exam import code_digest
+from purrceptron.recover.submission import MAX_FILES, Submission, read_submission
 
 _SETTLED_NS = 2 * 10**9  # a file younger than this could change again within one tick of its clock
 
@@ -32,7 +33,7 @@ class Digests:
 
     def read(self, student: str) -> Submission:
         state = _state(self._folder(student))
-        submission = read_submission(self._folder(student))
+        submission = read_submission(self._folder(student), student)
         if state:
             self.known[student] = [state, submission.digest, submission.timestamp]
         return submission
@@ -57,10 +58,10 @@ def _state(folder: Path) -> str:
     for parent, folders, files in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith(".")]
         paths += [os.path.join(parent, name) for name in folders + files]
-        if len(paths) > MAX_ENTRIES:
+        if len(paths) > MAX_FILES:
             return ""
     stats = [(path, os.lstat(path)) for path in paths]
     if any(time.time_ns() - each.st_ctime_ns < _SETTLED_NS for _, each in stats):
         return ""
     facts = [(path, each.st_ino, each.st_size, each.st_ctime_ns) for path, each in stats]
-    return hashlib.sha256(ascii(facts).encode()).hexdigest()[:32]
+    return hashlib.sha256(ascii([code_digest(), facts]).encode()).hexdigest()[:32]

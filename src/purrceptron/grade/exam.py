@@ -1,103 +1,94 @@
 """All that it takes to grade one lesson, as data that can be sent to any machine."""
 
+import functools
 import json
 from dataclasses import dataclass
-from importlib.metadata import version
-from pathlib import Path
 
-from purrceptron.cats.chosen import chosen_files
-from purrceptron.course import Course, Problem
-from purrceptron.course.cells import grade_id, role, sources
+from purrceptron.course import PACKAGE, PACKAGED, Course, Problem
+from purrceptron.course.files import digest_of, files_in
+from purrceptron.course.folder import PRIVATE, STEPS
 from purrceptron.course.limits import Limits
-from purrceptron.course.master import Master, digest_of, read_master, released
-from purrceptron.course.statements import Statement, needed, statements_of
-from purrceptron.selfcheck.lesson import Lesson
+from purrceptron.course.master import Master, read_master, released, with_saved_autotests
+from purrceptron.course.settings import setting
+from purrceptron.recover.identify import Likeness, likenesses, likenesses_in
+from purrceptron.run.runner import Surroundings
+from purrceptron.selfcheck.lesson import FILE, Lesson
 
-_PICTURES = (".svg", ".png", ".jpg", ".jpeg", ".gif")
+_GRADING_CODE = ("selfcheck", "course", "recover", "sandbox", "run", "grade")
+# Through these, a course changes how nbgrader grades, and we would not follow.
+_NOT_FOLLOWED = ("sanitize_preprocessors", "autograde_preprocessors", "pre_convert_hook")
 
 
 @dataclass(frozen=True)
 class Exam:
     master: Master
     lesson: Lesson
-    other_lessons: dict[str, list[str]]  # their exercises, to recognise one sent by mistake
-    datasets: dict[str, bytes]
-    seed: int
-    limits: Limits
-    secrets: list[str]  # folders that students' code must not read, wherever they lie
-    sandbox: bool
-    run_all: bool
+    known: list[Likeness]  # every lesson's notebooks, to recognise one sent by mistake
+    surroundings: Surroundings
+    students_own: list[str]  # the lesson's files that a student's own replace
+    ignored_stderr: str  # a pattern for what a test may write there
+    run_all: bool = False
 
+    @property
+    def sandbox(self) -> bool:
+        return self.surroundings.secrets is not None
+
+    @functools.cached_property
     def digest(self) -> str:
-        return _digest(self.master, self.seed, self.limits)
+        """Changes with the lesson's files, the data, the settings and the grading code."""
+        around = self.surroundings
+        everything = [
+            self.master.digest,
+            {name: digest_of(content) for name, content in around.data.items()},
+            [around.seed, vars(around.limits), self.students_own, self.ignored_stderr],
+            self.lesson.unproved,
+            code_digest(),
+        ]
+        return digest_of(json.dumps(everything).encode())
+
+
+@functools.cache
+def code_digest() -> str:
+    paths = [path for name in _GRADING_CODE for path in files_in(PACKAGE / name).values()]
+    return digest_of(b"".join(path.read_bytes() for path in paths))
 
 
 def exam_for(course: Course, name: str, sandbox: bool = True, run_all: bool = False) -> Exam:
     master = read_master(course, name)
+    lesson = released(course, master)
+    master = with_saved_autotests(course, master)
+    return exam_of(course, master, lesson, course.seed(), sandbox, run_all)
+
+
+def exam_of(
+    course: Course, master: Master, lesson: Lesson, seed: int, sandbox: bool, run_all: bool = False
+) -> Exam:
+    config = course.config
+    if custom := [name for name in _NOT_FOLLOWED if name in config.Autograde]:
+        raise Problem(
+            f"nbgrader_config.py sets c.Autograde.{custom[0]}, which this grader does not run, so "
+            "its scores could differ. Remove that setting."
+        )
+    places = [PACKAGED, course.root, course.base, course.root / PRIVATE, *map(course.step, STEPS)]
+    places += filter(None, [course.gradebook_file])
+    surroundings = Surroundings(
+        files={**master.files, FILE: lesson.as_bytes()},
+        limits=Limits.of(course, lesson),
+        data=setting(config, "PurrceptronCourse", "data", lambda root: {})(course.root),
+        course=str(course.base.resolve()),
+        secrets=[str(each.resolve()) for each in places] if sandbox else None,
+        seed=seed,
+    )
+    others = [each for each in likenesses_in(course) if each.lesson != lesson.name]
+    ignores = setting(config, "IgnorePattern", "enabled", False)
     return Exam(
         master=master,
-        lesson=released(course, master),
-        other_lessons={
-            n: names for n, names in exercises_in(course.root / "release").items() if n != name
-        },
-        datasets=datasets_of(course.root),
-        seed=course.seed(),
-        limits=Limits.of(course),
-        secrets=[str(course.root.resolve())],
-        sandbox=sandbox,
+        lesson=lesson,
+        known=likenesses(lesson) + others,
+        surroundings=surroundings,
+        students_own=list(
+            setting(config, "Autograde", "exclude_overwriting", {}).get(lesson.name, [])
+        ),
+        ignored_stderr=setting(config, "IgnorePattern", "pattern", "") if ignores else "",
         run_all=run_all,
     )
-
-
-def exercises_in(release: Path) -> dict[str, list[str]]:
-    found = {}
-    for folder in sorted(release.glob("[!.]*")):
-        try:
-            found[folder.name] = Lesson.read(folder).names
-        except (OSError, ValueError, KeyError, TypeError):
-            continue
-    return found
-
-
-def datasets_of(folder: Path) -> dict[str, bytes]:
-    """For functions that happen to read the notebook's data. No score depends on it being there."""
-    try:
-        return {name: path.read_bytes() for name, path in chosen_files(folder).items()}
-    except (OSError, Problem):
-        return {}
-
-
-def graded_statements(master: Master) -> list[Statement]:
-    """The part of the master that grading runs."""
-    tests = statements_of(sources(master.cells, "test"))
-    names = set(master.solutions).union(*(each.mentions for each in tests)) - {"check"}
-    return needed(master.statements, names)
-
-
-def tests_digest(course: Course, lesson: str) -> str:
-    return _digest(read_master(course, lesson), course.seed(), Limits.of(course))
-
-
-def _digest(master: Master, seed: int, limits: Limits) -> str:
-    """Changes with anything that could change a result; not with prose, pictures or plots."""
-    statements = graded_statements(master)
-    imported = " ".join(line for each in statements for line in each.imports).split()
-    files = {
-        name: digest_of(content)
-        for name, content in master.files.items()
-        if name[:-3] in imported or not name.endswith((".py", *_PICTURES))
-    }
-    cells = [
-        (
-            grade_id(cell),
-            cell["metadata"]["nbgrader"].get("points"),
-            cell["source"] * (role(cell) in ("solution", "test")),
-        )
-        for cell in master.cells
-        if role(cell) in ("solution", "test", "answer", "task")
-    ]
-    code = [
-        each.cell.split("\n")[each.lines.start - 1 : each.lines.stop - 1] for each in statements
-    ]
-    everything = [cells, code, master.checks, files, seed, vars(limits), version("purrceptron")]
-    return digest_of(json.dumps(everything).encode())

@@ -1,29 +1,27 @@
 """Where each student stands on a lesson: the grader's result joined with the gradebook."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from datetime import datetime, timedelta
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from datetime import datetime
 from math import fsum
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
-from nbgrader.api import Assignment, Comment, Grade, Student, SubmittedAssignment, SubmittedNotebook
+from nbgrader.api import Student
+from sqlalchemy.orm import Session
 
-from purrceptron.course import Course
+from purrceptron.course import Course, Problem
 from purrceptron.course.collected import read_record
 from purrceptron.course.results import Result, read_result
 from purrceptron.grade.digests import Digests
-from purrceptron.grade.exam import tests_digest
-from purrceptron.gradebook import apply_late_penalties, open_gradebook, recorded, stamp
+from purrceptron.grade.exam import exam_for
+from purrceptron.grade.status import Status
+from purrceptron.gradebook import stamp
+from purrceptron.gradebook.book import read_gradebook
+from purrceptron.gradebook.lateness import Penalties
+from purrceptron.gradebook.marks import Entry, NotebookEntry, read_marks
+from purrceptron.selfcheck.lesson import label
 
-Status = Literal[
-    "graded",
-    "unmarked",
-    "needs_review",
-    "unreadable",
-    "grader_error",
-    "not_graded",  # no result, or one that is out of date
-    "not_submitted",
-]
+Points = dict[str, dict[str, float]]  # by notebook and cell
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +34,7 @@ class Mark:
     written: bool  # not an exercise, so the instructor marks it
     by_hand: bool = False  # has a mark or extra credit from the instructor
     comment: str = ""  # the instructor's
+    is_held: bool = False  # it has a score or an answer, which awaits a review
     verdict: str = ""  # the grader's status for the exercise, if it reached one
     mistake: str | None = None
     cause: str = ""
@@ -52,6 +51,7 @@ class Standing:
     total: float | None = None  # after the late penalty; None unless graded
     marks: tuple[Mark, ...] = ()  # exercises, then written answers; empty without a current result
     notes: tuple[str, ...] = ()  # for the instructor
+    review: tuple[str, ...] = ()  # for the instructor: why it is held, and what to do
     first_name: str = ""
     last_name: str = ""
     email: str = ""
@@ -67,52 +67,48 @@ class Standing:
         return f"{self.first_name} {self.last_name}".strip() or self.student
 
 
-class _Grade(NamedTuple):
-    score: float
-    by_hand: bool
-    pending: bool
-
-
-@dataclass
-class _Entry:
-    """One submission as the gradebook has it."""
-
-    timestamp: datetime | None = None
-    extension: timedelta | None = None
-    penalty: float | None = None
-    grades: dict[str, _Grade] = field(default_factory=dict)
-    comments: dict[str, str] = field(default_factory=dict)
-
-
-def standings(course: Course, lesson: str) -> list[Standing]:
-    """Every student of the roster or of submitted/, in order of id."""
-    with open_gradebook(course) as book:
-        apply_late_penalties(course, book, lesson)
-        roster = _roster(book)
-        due, points, entries = _read(book, lesson)
-        stamps = recorded(book, lesson)
+def standings(course: Course, lesson: str, only: Collection[str] = ()) -> list[Standing]:
+    """Every student of the roster or of submitted/, in order of id. Nothing is written."""
+    with read_gradebook(course) as db:
+        roster, marks = _roster(db), read_marks(db, lesson)
     submitters = set(course.students(lesson))
-    tests = tests_digest(course, lesson) if submitters else ""
-    digests = Digests(course, lesson)
+    tests = _tests_digest(course, lesson) if submitters else None
+    digests, penalties = Digests(course, lesson), Penalties(course)
+    max_score = fsum(points for cells in marks.points.values() for points in cells.values())
     found = []
     for student in sorted(submitters | roster.keys()):
-        standing = Standing(
-            student, lesson, "not_submitted", fsum(points.values()), **roster.get(student, {})
-        )
+        if only and student not in only:
+            continue
+        standing = Standing(student, lesson, "not_submitted", max_score, **roster.get(student, {}))
         if student in submitters:
-            entry = entries.pop(student, _Entry())
-            standing = _with_arrival(standing, course, entry, due)
+            entry = marks.entries.pop(student, Entry())
+            standing = _with_arrival(standing, course, entry)
             result = read_result(course.autograded(student, lesson))
-            entered = result and stamps.get(student) == stamp(result)
-            if result and entered and _is_current(result, student, digests, tests):
-                standing = _with_marks(standing, result, entry, points)
+            if (
+                result
+                and _is_entered(result, entry, marks.points)
+                and _is_current(result, student, digests, tests)
+            ):
+                penalty = fsum(
+                    penalties.of(student, entry, each) or 0 for each in entry.notebooks.values()
+                )
+                standing = _with_marks(
+                    replace(standing, penalty=penalty), result, entry, marks.points
+                )
             elif result and result.status == "grader_error":
                 standing = replace(standing, status="grader_error", notes=tuple(result.notes))
         found.append(standing)
     return found
 
 
-def _roster(book: Any) -> dict[str, dict[str, Any]]:
+def _tests_digest(course: Course, lesson: str) -> str | None:
+    try:
+        return exam_for(course, lesson).digest
+    except Problem:
+        return None  # so nothing is current, and `grade` says what is amiss
+
+
+def _roster(db: Session | None) -> dict[str, dict[str, Any]]:
     columns = Student.id, Student.first_name, Student.last_name, Student.email, Student.lms_user_id
     return {
         student: {
@@ -121,54 +117,12 @@ def _roster(book: Any) -> dict[str, dict[str, Any]]:
             "email": email or "",
             "lms_user_id": lms_user_id,
         }
-        for student, first, last, email, lms_user_id in book.db.query(*columns)
+        for student, first, last, email, lms_user_id in (db.query(*columns) if db else [])
     }
 
 
-def _read(book: Any, lesson: str) -> tuple[datetime | None, dict[str, float], dict[str, _Entry]]:
-    """The due date, the points of each cell, and the submissions. nbgrader's own properties
-    would cost several queries per student."""
-    assignment = book.db.query(Assignment).filter_by(name=lesson).one_or_none()
-    notebooks = [each for each in assignment.notebooks if each.name == lesson] if assignment else []
-    if not notebooks:
-        return None, {}, {}
-    notebook = notebooks[0]
-    graded = [*notebook.grade_cells, *notebook.task_cells]
-    names = {cell.id: cell.name for cell in [*graded, *notebook.solution_cells]}
-
-    submissions = book.db.query(
-        SubmittedNotebook.id,
-        SubmittedAssignment.student_id,
-        SubmittedAssignment.timestamp,
-        SubmittedAssignment.extension,
-        SubmittedNotebook.late_submission_penalty,
-    ).join(SubmittedNotebook.assignment)
-    entries, by_id = {}, {}
-    for submitted, student, *arrival in submissions.filter(SubmittedNotebook.notebook == notebook):
-        entries[student] = by_id[submitted] = _Entry(*arrival)
-
-    def rows(table: Any, *columns: Any) -> Iterator[Any]:
-        # These tables are indexed by cell alone: a join would scan them once for each student.
-        query = book.db.query(table.notebook_id, table.cell_id, *columns)
-        for submitted, cell, *values in query.filter(table.cell_id.in_(names)).yield_per(2000):
-            if submitted in by_id:
-                yield by_id[submitted], names[cell], *values
-
-    columns = Grade.score, Grade.manual_score, Grade.extra_credit, Grade.needs_manual_grade
-    for entry, cell, score, manual, extra, pending in rows(Grade, *columns):
-        by_hand = manual is not None or (bool(extra) and not pending)
-        entry.grades[cell] = _Grade(score, by_hand, pending)
-    for entry, cell, comment in rows(Comment, Comment.manual_comment):
-        if comment:
-            entry.comments[cell] = comment
-    return assignment.duedate, {cell.name: cell.max_score for cell in graded}, entries
-
-
-def _with_arrival(
-    standing: Standing, course: Course, entry: _Entry, due: datetime | None
-) -> Standing:
+def _with_arrival(standing: Standing, course: Course, entry: Entry) -> Standing:
     record = read_record(course.submitted(standing.student, standing.lesson))
-    overdue = due and entry.timestamp and entry.timestamp > due + (entry.extension or timedelta())
     return replace(
         standing,
         status="not_graded",
@@ -176,53 +130,105 @@ def _with_arrival(
         lms_id=record.lms_id if record else None,
         submitted_at=entry.timestamp,
         # The LMS knows nothing of an extension granted here.
-        late=bool(overdue or (record and record.late and not entry.extension)),
+        late=bool(entry.seconds_late or (record and record.late and not entry.extension)),
     )
 
 
-def _is_current(result: Result, student: str, digests: Digests, tests: str) -> bool:
+def _is_entered(result: Result, entry: Entry, points: Points) -> bool:
+    stamps = {name: each.recorded and each.recorded.stamp for name, each in entry.notebooks.items()}
+    return bool(points) and stamps == dict.fromkeys(points, stamp(result))
+
+
+def _is_current(result: Result, student: str, digests: Digests, tests: str | None) -> bool:
     try:
         return result.tests_digest == tests and result.submission_digest == digests.of(student)
     except OSError:
         return False
 
 
-def _with_marks(
-    standing: Standing, result: Result, entry: _Entry, points: dict[str, float]
-) -> Standing:
-    def mark(name: str, cells: list[str], written: bool, **verdict: Any) -> Mark:
-        grades = [entry.grades[cell] for cell in cells if cell in entry.grades]
-        settled = len(grades) == len(cells) and not any(each.pending for each in grades)
-        return Mark(
-            name,
-            fsum(each.score for each in grades) if settled else None,
-            fsum(points[cell] for cell in cells),
-            written,
-            any(each.by_hand for each in grades),
-            entry.comments.get(name, ""),
-            **verdict,
-        )
-
-    marks = [
-        mark(e.name, list(e.tests), False, verdict=e.status, mistake=e.mistake, cause=e.cause)
-        for e in result.exercises
-    ]
-    tested = {cell for each in result.exercises for cell in each.tests}
-    marks += [mark(cell, [cell], True) for cell in points if cell not in tested]
-
+def _with_marks(standing: Standing, result: Result, entry: Entry, points: Points) -> Standing:
+    exercises, written = [], []
+    for notebook in points:
+        marks = _marks(result, notebook, entry.notebooks[notebook], points)
+        exercises += [each for each in marks if not each.written]
+        written += [each for each in marks if each.written]
+    marks = exercises + written
     pending = [each for each in marks if each.score is None]
+    held = [each for each in pending if each.is_held]
     status: Status = "graded"
+    review: list[str] = []
     if pending and result.status != "graded":
         status = result.status
+    elif held:
+        status = "needs_review"
+        review = _reasons(result, entry, held)
     elif pending:
-        status = "needs_review" if all(each.by_hand for each in pending) else "unmarked"
-    penalty = entry.penalty or 0.0
-    total = None if pending else round(fsum(each.score or 0 for each in marks) - penalty, 6)
+        status = "unmarked"
+    total = round(fsum(each.score or 0 for each in marks) - standing.penalty, 6)
     return replace(
         standing,
         status=status,
-        total=total,
+        total=None if pending else total,
         marks=tuple(marks),
         notes=tuple(result.notes),
-        penalty=penalty,
+        review=tuple(review),
     )
+
+
+def _marks(result: Result, notebook: str, entry: NotebookEntry, every: Points) -> list[Mark]:
+    points, in_doubt = every[notebook], _in_doubt(result, notebook, entry)
+
+    def mark(name: str, cells: list[str], commented: list[str], **details: Any) -> Mark:
+        scores = [entry.scores[cell] for cell in cells if cell in entry.scores]
+        settled = len(scores) == len(cells) and not any(each.pending for each in scores)
+        return Mark(
+            name,
+            fsum(each.value for each in scores) if settled else None,
+            fsum(points[cell] for cell in cells),
+            by_hand=any(each.by_hand for each in scores),
+            comment="\n\n".join(
+                entry.comments[each] for each in commented if each in entry.comments
+            ),
+            is_held=any(each.pending and (each.by_hand or each.auto is not None) for each in scores)
+            or bool(in_doubt.intersection(cells)),
+            **details,
+        )
+
+    exercises = [each for each in result.exercises if each.notebook == notebook]
+    marks = [
+        mark(
+            e.name,
+            list(e.tests),
+            e.cells,
+            written=False,
+            verdict=e.status,
+            mistake=e.mistake,
+            cause=e.cause,
+        )
+        for e in exercises
+    ]
+    claimed = {cell for each in exercises for cell in (*each.tests, *each.cells)}
+    # A solution cell that no test follows has no points, but may have a comment.
+    for cell in (each for each in {**points, **entry.comments} if each not in claimed):
+        cells = [cell] if cell in points else []
+        marks.append(mark(label(notebook, cell, every), cells, [cell], written=True))
+    return marks
+
+
+def _in_doubt(result: Result, notebook: str, entry: NotebookEntry) -> set[str]:
+    """The cells that the grader held, and that staff have not settled."""
+    cells = {each for each in result.held.get(notebook, []) if each in entry.scores}
+    pending = {each for each in cells if entry.scores[each].pending}
+    if pending and entry.bases.released == result.work_digest:
+        return {each for each in pending if entry.scores[each].auto is not None}
+    return pending
+
+
+def _reasons(result: Result, entry: Entry, held: list[Mark]) -> list[str]:
+    is_in_doubt = any(_in_doubt(result, name, each) for name, each in entry.notebooks.items())
+    changed = [
+        f"{each.name}: The work or the points changed after marking. Confirm or change the mark."
+        for each in held
+        if each.by_hand or not is_in_doubt
+    ]
+    return [*(result.review if is_in_doubt else []), *changed]

@@ -1,4 +1,4 @@
-"""Open nbgrader's gradebook, and find a lesson's rows in it."""
+"""Open nbgrader's gradebook, to write or only to read, and find a lesson's rows in it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,31 +9,60 @@ import sqlalchemy as sql
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from nbgrader import api
+from sqlalchemy.orm import Session
 
 from purrceptron.course import Course, Problem
 
-# Which result each submission's rows came from. It is written in the same transaction as they are.
+_OURS = sql.MetaData()
+# Which result each notebook's rows came from. It is written in the same transaction as they are.
 RECORDED = sql.Table(
     "purrceptron_recorded",
-    sql.MetaData(),
+    _OURS,
     sql.Column("id", sql.String(32), primary_key=True),  # of the submitted notebook
     sql.Column("stamp", sql.String(32)),
-    sql.Column("answers", sql.Text),  # digests: of the submission, and of what each cell grades
+    sql.Column("answers", sql.Text),  # what its marks rest on; see basis.py
+)
+# The late penalties that were worked out. Any other was set by hand.
+PENALTIES = sql.Table(
+    "purrceptron_penalty",
+    _OURS,
+    sql.Column("id", sql.String(32), primary_key=True),  # of the submitted notebook
+    sql.Column("penalty", sql.Float),
 )
 
 
 @contextmanager
 def open_gradebook(course: Course) -> Iterator[Any]:
-    settings = course.config().CourseDirectory
-    url = settings.get("db_url") or f"sqlite:///{course.root / 'gradebook.db'}"
-    try:
-        _create(url)
-        with api.Gradebook(url, settings.get("course_id") or "default_course") as book:
+    with _as_problem():
+        _create(course.db_url)
+        with api.Gradebook(course.db_url, course.settings["course_id"] or "default_course") as book:
             yield book
+
+
+@contextmanager
+def read_gradebook(course: Course) -> Iterator[Session | None]:
+    """Makes no file, table or row, as nbgrader's own class would. None if there is no gradebook."""
+    if course.gradebook_file and not course.gradebook_file.exists():
+        yield None
+        return
+    engine = sql.create_engine(course.db_url)
+    try:
+        with _as_problem(), Session(engine, autoflush=False) as session:
+            yield session if sql.inspect(engine).has_table("assignment") else None
+    finally:
+        engine.dispose()
+
+
+@contextmanager
+def _as_problem() -> Iterator[None]:
+    try:
+        yield
     except sql.exc.DBAPIError as error:
+        cure = "Free the disk, close other programs that hold it, or restore it"
+        if "no such" in str(error.orig):
+            cure = "If it is from an older nbgrader, run `nbgrader db upgrade`"
         raise Problem(
-            f"The gradebook cannot be used: {error.orig}. Free the disk, close other programs "
-            "that hold it, or restore it; then run this again."
+            f"The gradebook cannot be used: {error.orig}. {cure}; then run this again."
         ) from None
 
 
@@ -47,20 +76,37 @@ def _create(url: str) -> None:
             and not migrations.get_current_revision()
         ):
             migrations.stamp(ScriptDirectory(str(Path(api.__file__).with_name("alembic"))), "head")
-        RECORDED.create(connection, checkfirst=True)
+        _OURS.create_all(connection)
     engine.dispose()
 
 
-def find_notebook(book: Any, lesson: str) -> Any:
-    query = book.db.query(api.Notebook).join(api.Assignment)
-    return query.filter(api.Assignment.name == lesson, api.Notebook.name == lesson).one_or_none()
+def notebooks_of(db: Session, lesson: str) -> list[Any]:
+    query = db.query(api.Notebook).join(api.Assignment).filter(api.Assignment.name == lesson)
+    return list(query.order_by(api.Notebook.name))
 
 
-def submissions(book: Any, notebook: Any, *columns: Any) -> Any:
-    query = book.db.query(api.SubmittedAssignment.student_id, *columns)
+def graded_cells(notebook: Any) -> list[Any]:
+    return [*notebook.grade_cells, *notebook.task_cells]
+
+
+def submissions(db: Session, notebook: Any, *columns: Any) -> Any:
+    query = db.query(api.SubmittedAssignment.student_id, *columns)
     query = query.select_from(api.SubmittedAssignment).join(api.SubmittedNotebook)
-    query = query.outerjoin(RECORDED, RECORDED.c.id == api.SubmittedNotebook.id)
     return query.filter(
         api.SubmittedAssignment.assignment_id == notebook.assignment_id,
         api.SubmittedNotebook.notebook_id == notebook.id,
     )
+
+
+def our_rows(db: Session, table: sql.Table, notebook: Any) -> dict[str, Any]:
+    """By the id of the submitted notebook. A gradebook that we never wrote to lacks the table."""
+    if not sql.inspect(db.connection()).has_table(table.name):
+        return {}
+    ours = sql.select(table).join(api.SubmittedNotebook, api.SubmittedNotebook.id == table.c.id)
+    rows = db.execute(ours.where(api.SubmittedNotebook.notebook_id == notebook.id))
+    return {row.id: row for row in rows}
+
+
+def has_mark() -> Any:
+    """The condition that staff gave a grade its score or extra credit."""
+    return api.Grade.manual_score.is_not(None) | (api.Grade.extra_credit != 0)

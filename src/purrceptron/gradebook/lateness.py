@@ -1,4 +1,4 @@
-"""Late penalties."""
+"""Late penalties. They are worked out afresh, since marks and extensions come after grading."""
 
 from typing import Any
 
@@ -7,40 +7,57 @@ from nbgrader import api
 from nbgrader.preprocessors import AssignLatePenalties
 
 from purrceptron.course import Course
-from purrceptron.gradebook.book import find_notebook, submissions
+from purrceptron.gradebook.book import PENALTIES, notebooks_of
+from purrceptron.gradebook.marks import Entry, NotebookEntry, read_marks
 
 
-def apply_late_penalties(course: Course, book: Any, lesson: str) -> None:
-    """Through nbgrader's plugin, and afresh, since marks and extensions come after grading."""
-    if not (notebook := find_notebook(book, lesson)):
+class Penalties:
+    def __init__(self, course: Course) -> None:
+        stage = AssignLatePenalties(config=course.config)
+        stage.init_plugin()
+        self.plugin = stage.plugin_inst
+
+    def of(self, student: str, entry: Entry, notebook: NotebookEntry) -> float | None:
+        if self.is_by_hand(student, entry, notebook):
+            return notebook.penalty
+        score = sum(each.value for each in notebook.scores.values())
+        return self._by_plugin(student, score, entry.seconds_late)
+
+    def is_by_hand(self, student: str, entry: Entry, notebook: NotebookEntry) -> bool:
+        if notebook.worked_out:
+            return bool(notebook.penalty != notebook.worked_out.penalty)
+        if notebook.penalty is None:
+            return False
+        # Nothing says who set it. The plugin did if it would have, before or after the marking.
+        late = entry.seconds_late + (entry.extension.total_seconds() if entry.extension else 0)
+        scores = notebook.scores.values()
+        totals = sum(each.value for each in scores), sum(each.auto or 0 for each in scores)
+        return all(notebook.penalty != self._by_plugin(student, each, late) for each in totals)
+
+    def _by_plugin(self, student: str, score: float, seconds_late: float) -> float | None:
+        if seconds_late <= 0:
+            return None
+        penalty: float | None = self.plugin.late_submission_penalty(student, score, seconds_late)
+        return None if penalty is None else min(max(penalty, 0), score)
+
+
+def save_penalties(course: Course, book: Any, lesson: str) -> None:
+    """For Formgrader to show. One that was set by hand stays."""
+    was_due = notebooks_of(book.db, lesson)[0].assignment.duedate
+    if not was_due and not book.db.query(PENALTIES).first():
         return
-    stage = AssignLatePenalties(config=course.config())
-    stage.init_plugin()
-    due, table = notebook.assignment.duedate, api.SubmittedNotebook
-    totals = book.db.query(api.Grade.notebook_id, sql.func.sum(api.Grade.score))
-    cells = [cell.id for cell in [*notebook.grade_cells, *notebook.task_cells]]
-    scores = dict(
-        totals.filter(api.Grade.cell_id.in_(cells)).group_by(api.Grade.notebook_id).all()
-        if due
-        else []
-    )
-    changes = []
-    times = api.SubmittedAssignment.timestamp, api.SubmittedAssignment.extension
-    for student, submitted, old, time, extension in submissions(
-        book, notebook, table.id, table.late_submission_penalty, *times
-    ):
-        late = (
-            (time - due).total_seconds() - (extension.total_seconds() if extension else 0)
-            if due and time
-            else 0
-        )
-        score = scores.get(submitted, 0.0)
-        penalty = (
-            stage.plugin_inst.late_submission_penalty(student, score, late) if late > 0 else None
-        )
-        penalty = penalty if penalty is None else min(max(penalty, 0), score)
-        if penalty != old:
-            changes.append({"id": submitted, "late_submission_penalty": penalty})
-    if changes:
-        book.db.execute(sql.update(table), changes)
+    penalties, changes = Penalties(course), []
+    for student, entry in read_marks(book.db, lesson).entries.items():
+        for notebook in entry.notebooks.values():
+            penalty = penalties.of(student, entry, notebook)
+            is_noted = notebook.worked_out or penalty is None
+            if (penalty != notebook.penalty or not is_noted) and not penalties.is_by_hand(
+                student, entry, notebook
+            ):
+                changes.append((notebook.id, penalty))
+    for submitted, penalty in changes:
+        table = api.SubmittedNotebook
+        book.db.execute(sql.update(table), [{"id": submitted, "late_submission_penalty": penalty}])
+        book.db.execute(sql.delete(PENALTIES).where(PENALTIES.c.id == submitted))
+        book.db.execute(sql.insert(PENALTIES), [{"id": submitted, "penalty": penalty}])
     book.db.commit()

@@ -19,8 +19,9 @@ from purrceptron.lms.history import read_history, write_history
 from purrceptron.lms.identity import Person, identify
 from purrceptron.lms.uploads import Sorter, Upload
 from purrceptron.lms.worksheet import Worksheet, as_moodle_writes
+from purrceptron.lms.wrong_lesson import lesson_it_looks_like
+from purrceptron.recover.submission import SECRET, TIMESTAMP
 
-TIMESTAMP = "timestamp.txt"
 _NO_DATE = ValueError, OverflowError
 Change = Literal["new", "resubmitted", "unchanged", "older"]
 _EXAMPLES = {
@@ -48,11 +49,11 @@ def collect(
 ) -> tuple[list[Collected], list[str]]:
     """What was collected, and what could not be placed. The instructor vouches with `newest` that
     nothing in the download is older than what it replaces, and with `source` for its format."""
-    folder = course.root / "submitted"
+    folder = course.step("submitted")
     origin, destination = path.resolve(), folder.resolve()
     if origin.is_relative_to(destination) or destination.is_relative_to(origin):
         raise Problem(f"{path} overlaps with {folder}, where the work goes. Give the download.")
-    students = [each.name for each in folder.glob("*") if each.is_dir()]
+    students = course.everyone()
     for student in students:
         attempts.recover(course.submitted(student, lesson))
     submitted = {s: read_record(course.submitted(s, lesson)) for s in course.students(lesson)}
@@ -69,6 +70,11 @@ def collect(
                 f"No file in {path} has a name like {_EXAMPLES[source]}. "
                 f"Check that it is the right download, or leave out --from {source}."
             )
+        if (other := lesson_it_looks_like(course, lesson, uploads)) != lesson:
+            raise Problem(
+                f"{path} looks like the work for {other}, and not for {lesson}. Nothing was "
+                f"collected. Download the right one, or run `purrceptron collect {other} {path}`."
+            )
         history = read_history(course)
         if worksheet:
             uploads = _with_details(uploads, worksheet)
@@ -80,7 +86,7 @@ def collect(
         for student, upload in zip(ids, uploads, strict=True):
             target = course.submitted(student, lesson)
             # In an LMS these two could only come from the student, to forge a date.
-            reserved = [TIMESTAMP, "submission_secret.txt"] if upload.lms != "folder" else []
+            reserved = [TIMESTAMP, SECRET] if upload.lms != "folder" else []
             extracted = extract(upload.entries, reserved)
             if obstacle := _obstacle(sorter, upload, extracted, target):
                 unplaced.append(f"{upload.name or student}: {obstacle}")
@@ -122,7 +128,7 @@ def _with_details(uploads: list[Upload], worksheet: Worksheet) -> list[Upload]:
 
 def _came_from_moodle(course: Course, student: str, upload: Upload) -> bool:
     """Whether a Moodle download gave this student another lesson, under another number."""
-    folders = (course.root / "submitted" / student).iterdir()
+    folders = (course.submitted(student, lesson) for lesson in course.lessons())
     records = filter(None, map(read_record, folders))
     return any(each.lms == "moodle" and each.lms_id != upload.lms_id for each in records)
 

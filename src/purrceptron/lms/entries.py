@@ -12,11 +12,11 @@ from pathlib import Path
 from typing import IO
 
 from purrceptron.course import Problem
+from purrceptron.course.files import is_litter
+from purrceptron.recover.submission import MAX_DEPTH
 
-MAX_DEPTH = 20
 # What zipfile raises for a damaged archive, found by damaging some.
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, NotImplementedError)
-_LITTER = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"}
 _ENCRYPTED = 0x1
 
 
@@ -34,11 +34,6 @@ class Entry:
         source = self.source
         with source.open("rb") if isinstance(source, Path) else source[0].open(source[1]) as file:
             return file.read(self.size)
-
-
-def is_litter(name: str) -> bool:
-    """Left by a system or an editor: hidden files, checkpoints and the like."""
-    return name in _LITTER or (name.startswith(".") and name[1:2] not in ("", "."))
 
 
 @contextmanager

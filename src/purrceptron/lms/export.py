@@ -9,18 +9,19 @@ from pathlib import Path
 
 from purrceptron.course import Course, Problem, write_atomically
 from purrceptron.course.collected import Record, read_record
+from purrceptron.course.outputs import keep_out_of_git, require_replaceable
 from purrceptron.grade.standing import Standing, standings
 from purrceptron.lms import canvas, moodle
 from purrceptron.lms.history import read_history, write_history
 from purrceptron.lms.sheet import Sheet, figure, read_sheet
-from purrceptron.lms.template import Column, Receipt, fill, label, why_blank
+from purrceptron.lms.template import Column, Receipt, fill, label, why_blank, with_reasons
 from purrceptron.lms.worksheet import Worksheet
 from purrceptron.recover.submission import REFUSALS
 
 # nbgrader's own export has the same titles, where it has the same columns.
 _TITLES = (
     "assignment student_id last_name first_name email lms_id status score max_score "
-    "raw_score late_submission_penalty late timestamp"
+    "raw_score late_submission_penalty late timestamp review"
 )
 _RESET = (
     "Canvas will set these cells to what the template holds. If it is not fresh, "
@@ -32,6 +33,7 @@ def export_table(
     course: Course, wanted: Sequence[str], output: Path, only: Collection[str] = ()
 ) -> list[Receipt]:
     """A row for each student and lesson, and a column for each exercise."""
+    require_replaceable(course, output)
     rows: list[tuple[list[str], dict[str, float | None]]] = []
     receipts = []
     for lesson in _lessons(course, wanted):
@@ -40,7 +42,7 @@ def export_table(
         lists = defaultdict(list)
         for each in found:
             if each.total is None:
-                lists[why_blank(each)].append(label(each))
+                lists[why_blank(each)].append(with_reasons(label(each), each))
         graded = sum(each.total is not None for each in found)
         headline = f"{lesson}: {graded} of {len(found)} grades."
         receipts.append(Receipt(headline, lists | _incomplete(course, found)))
@@ -52,7 +54,7 @@ def export_table(
     writer.writerow(titles + [_text(f"{e} (exercise)" if e in titles else e) for e in exercises])
     writer.writerows(cells + [figure(scores.get(e)) for e in exercises] for cells, scores in rows)
     # Without the mark at the start, Excel garbles accents.
-    _write(output, table.getvalue().encode("utf-8-sig", "replace"))
+    _write(course, output, table.getvalue().encode("utf-8-sig", "replace"))
     return receipts
 
 
@@ -65,6 +67,7 @@ def export_into(
     title: str | None,
 ) -> list[Receipt]:
     """The file for the LMS to import, made from its gradebook or worksheet."""
+    require_replaceable(course, output)
     if output.exists() and output.samefile(template):
         raise Problem(f"{output} is the template, which is never changed. Choose another --output.")
     sheet, lessons = read_sheet(template), _lessons(course, wanted)
@@ -88,7 +91,7 @@ def _export_to_canvas(
         carried = [column.students[row] for row in rows if (row, column.index) not in cells]
         receipts[lesson].lists[_RESET] = carried
     indexes = [column.index for column in columns.values()]
-    _write(output, canvas.for_import(sheet.filled(cells), cells, indexes).to_bytes())
+    _write(course, output, canvas.for_import(sheet.filled(cells), cells, indexes).to_bytes())
     return list(receipts.values())
 
 
@@ -109,7 +112,7 @@ def _export_to_moodle(
         headline = f"{receipt.headline} Moodle may skip {count} of them."
         receipt = Receipt(headline, skipped | receipt.lists)
     cells = {(row, column.index): text for row, text in grades.items()}
-    _write(output, sheet.filled(cells).to_bytes())
+    _write(course, output, sheet.filled(cells).to_bytes())
     write_history(course, history)
     return [receipt if each == lesson else _no_column(each) for each in lessons]
 
@@ -186,6 +189,7 @@ def _cells(standing: Standing) -> list[str]:
         figure(None if total is None else standing.penalty),
         "" if standing.status == "not_submitted" else "yes" if standing.late else "no",
         at.isoformat(" ", "seconds") if at else "",
+        _text(" ".join(standing.review)),
     ]
 
 
@@ -200,10 +204,9 @@ def _text(text: str) -> str:
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
-def _write(output: Path, content: bytes) -> None:
-    if output.exists() and not output.is_file():
-        raise Problem(f"{output} is not an ordinary file. Choose another --output.")
+def _write(course: Course, output: Path, content: bytes) -> None:
     try:
         write_atomically(output.resolve(), content)
+        keep_out_of_git(course, output)
     except OSError as error:
         raise Problem(f"{output} cannot be written ({error}). Choose another --output.") from error

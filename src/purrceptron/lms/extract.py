@@ -7,11 +7,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
-from purrceptron.lms.entries import DAMAGE, MAX_DEPTH, Entry, is_litter, open_zip, zip_entries
-from purrceptron.recover.submission import REFUSALS
+from purrceptron.course.files import is_litter
+from purrceptron.lms.entries import DAMAGE, Entry, open_zip, zip_entries
+from purrceptron.recover.submission import MAX_DEPTH, MAX_FILES, MAX_MEGABYTES, REFUSALS
 
-MAX_MEGABYTES = 100
-MAX_FILES = 1000
 MAX_ZIP_ENTRIES = 50_000
 MAX_NESTED_ZIPS = 2
 _MAX_NAME_BYTES = 200

@@ -4,42 +4,51 @@ import io
 import json
 import pickle
 import sys
+import tempfile
 import zipfile
 from contextlib import closing
 from dataclasses import replace
-from importlib.metadata import distribution
+from importlib.metadata import distribution, packages_distributions, version
 from pathlib import Path
 from typing import Any
 
-from purrceptron.course import PACKAGED, Course, Problem, write_atomically
-from purrceptron.course.master import is_litter
+from wheel.wheelfile import WheelFile
+
+from purrceptron.course import PACKAGE, PACKAGED, Course, Problem, write_atomically
+from purrceptron.course.files import files_in
+from purrceptron.course.outputs import keep_out_of_git
 from purrceptron.course.results import ExerciseResult, Result
 from purrceptron.grade.exam import Exam, exam_for
-from purrceptron.grade.grader import Grader
+from purrceptron.grade.worker import Worker
 from purrceptron.recover.submission import read_submission
+from purrceptron.run.runner import libraries_in
 from purrceptron.sandbox import confine
 
-_PACKAGE = Path(__file__).parents[1]
 _SCRIPTS = ("setup.sh", "run_autograder")
 _NOT_YOUR_FAULT = (
     "NOT GRADED. The autograder has a fault, which is not yours and costs you no points. "
     "Please tell your instructor."
 )
+_HELD = (
+    "NEEDS REVIEW. This score may not be the one that your work deserves, so it is not final. "
+    "Please ask your instructor to look at it."
+)
 
 
 def write_autograder(course: Course, lesson: str, sandbox: bool) -> Path:
-    installed = distribution("purrceptron")
-    requirements = [each for each in installed.requires or [] if "extra ==" not in each]
+    exam = exam_for(course, lesson, sandbox)
+    if exam.surroundings.limits.readable:
+        raise Problem(
+            "Gradescope would lack what c.Purrceptron.readable lists. Move it into the lesson."
+        )
+    around = replace(exam.surroundings, course="", secrets=[] if sandbox else None)
+    wheel_name, wheel = _wheel()
     files: dict[str, str | bytes] = {
-        **{name: (_PACKAGE / "lms/scripts" / name).read_text("utf-8") for name in _SCRIPTS},
-        "requirements.txt": "\n".join([*requirements, ""]),
+        **{name: (PACKAGE / "lms/scripts" / name).read_text("utf-8") for name in _SCRIPTS},
+        "requirements.txt": "".join(f"{each}\n" for each in _requirements(exam)),
         # Only the code beside it ever unpickles this, as the grader's workers do.
-        "exam.pickle": pickle.dumps(replace(exam_for(course, lesson, sandbox), secrets=[])),
-        f"lib/purrceptron-{installed.version}.dist-info/METADATA": (
-            f"Metadata-Version: 2.1\nName: purrceptron\nVersion: {installed.version}\n"
-        ),
-        "lib/purrceptron/_course/lr_utils.py": (PACKAGED / "lr_utils.py").read_bytes(),
-        **_package_files(),
+        "exam.pickle": pickle.dumps(replace(exam, surroundings=around)),
+        wheel_name: wheel,
     }
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
@@ -49,19 +58,36 @@ def write_autograder(course: Course, lesson: str, sandbox: bool) -> Path:
             entry.external_attr = (0o100755 if name in _SCRIPTS else 0o100644) << 16
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
     path = course.root / f"autograder-{lesson}.zip"
+    keep_out_of_git(course, path)
     write_atomically(path, packed.getvalue())
     path.chmod(0o600)
     return path
 
 
-def _package_files() -> dict[str, bytes]:
-    """Our code, without the course that a wheel carries."""
-    names = sorted(path.relative_to(_PACKAGE) for path in _PACKAGE.rglob("*") if path.is_file())
-    return {
-        f"lib/purrceptron/{name.as_posix()}": (_PACKAGE / name).read_bytes()
-        for name in names
-        if name.parts[0] != "_course" and not is_litter(name)
-    }
+def _requirements(exam: Exam) -> list[str]:
+    """The packages that the master imports, at the versions that graded it here."""
+    code = "\n".join(cell["source"] for cell in exam.master.cells if cell["cell_type"] == "code")
+    unindented = "\n".join(map(str.strip, code.split("\n")))
+    modules = {name.partition(".")[0] for name in libraries_in(unindented, exam.master.files)}
+    providers = packages_distributions()
+    packages = {package for module in modules for package in providers.get(module, [])}
+    return [f"{name}=={version(name)}" for name in sorted(packages - {"purrceptron"})]
+
+
+def _wheel() -> tuple[str, bytes]:
+    """This very code, without the course that a published wheel carries."""
+    installed = distribution("purrceptron")
+    stem = f"purrceptron-{installed.version}"
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, f"{stem}-py3-none-any.whl")
+        with WheelFile(path, "w") as wheel:
+            for name, file in files_in(PACKAGE).items():
+                if not name.startswith("_course/"):
+                    wheel.write(str(file), f"purrceptron/{name}")
+            wheel.write(str(PACKAGED / "lr_utils.py"), "purrceptron/_course/lr_utils.py")
+            for name in ("METADATA", "WHEEL"):
+                wheel.writestr(f"{stem}.dist-info/{name}", installed.read_text(name) or "")
+        return path.name, path.read_bytes()
 
 
 def run(root: Path) -> int:
@@ -86,8 +112,12 @@ def _grade(root: Path) -> Result:
             "it could read the solutions and change its own score, upload the zip of "
             f"`purrceptron gradescope {exam.lesson.name} --no-sandbox`."
         )
-    with closing(Grader(replace(exam, secrets=[str(root / "source")]))) as grader:
-        result = grader.grade(read_submission(root / "submission")).result
+    secrets = [str(root / "source")] if exam.sandbox else None
+    around = replace(exam.surroundings, course=str(root / "source"), secrets=secrets)
+    with closing(Worker(replace(exam, surroundings=around))) as worker:
+        result = worker.grade(read_submission(root / "submission", "student")).result
+    for reason in result.review:
+        print(f"Held for review. {reason}")
     if result.status == "grader_error":
         raise Problem(" ".join(result.notes))
     return result
@@ -103,13 +133,16 @@ def _outcome(result: Result) -> dict[str, Any]:
     else:
         passed = sum(each.status == "passed" for each in result.exercises)
         said = [f"You passed {passed} of {len(result.exercises)} exercises.", *result.notes]
-        said += ["Your instructor marks the written answers."] * bool(result.answers)
+        if result.answers:
+            said.append("Your instructor marks the written answers.")
+        if result.review:
+            said.insert(0, _HELD)
         output, tests = "\n".join(said), [_test(each) for each in result.exercises]
     return {
         "score": result.score or 0,
         "output": output,
         "tests": tests,
-        "extra_data": {"status": result.status},
+        "extra_data": {"status": "needs_review" if result.review else result.status},
     }
 
 

@@ -36,4 +36,4 @@ def write_history(course: Course, history: History) -> None:
 
 def _path(course: Course) -> Path:
     # It holds names and grades, so it lives with the work, which git ignores.
-    return course.root / "submitted" / ".moodle.json"
+    return course.step("submitted") / ".moodle.json"

@@ -7,16 +7,9 @@ from dataclasses import dataclass, field
 
 from purrceptron.course import Problem
 from purrceptron.grade.standing import Standing
+from purrceptron.grade.status import WITHOUT_GRADE
 from purrceptron.lms.sheet import Sheet, figure, number
 
-_REASONS = {
-    "unmarked": "Waiting for a mark in Formgrader",
-    "needs_review": "Changed since it was marked, so review it in Formgrader",
-    "unreadable": "Unreadable",
-    "grader_error": "The grader failed",
-    "not_graded": "Not graded since the work or the tests changed, so run `purrceptron grade`",
-    "not_submitted": "Not submitted",
-}
 _TOO_HIGH = "Not exported. The LMS skips a grade above the maximum, so enter one there by hand"
 
 
@@ -55,7 +48,11 @@ def one_row(rows: list[int]) -> Placement:
 
 
 def why_blank(standing: Standing) -> str:
-    return f"No grade. {_REASONS[standing.status]}"
+    return f"No grade. {WITHOUT_GRADE[standing.status]}".removesuffix(".")
+
+
+def with_reasons(who: str, standing: Standing) -> str:
+    return f"{who}: {' '.join(standing.review)}" if standing.review else who
 
 
 def label(standing: Standing) -> str:
@@ -107,7 +104,7 @@ def fill(
         if rows_owned[standing.student] > 1:
             who = f"{name}, of {who}"
         if standing.total is None:
-            lists[why_blank(standing)].append(who + holds)
+            lists[why_blank(standing)].append(with_reasons(who + holds, standing))
             continue
         scale = column.points / standing.max_score if standing.max_score else 1
         new = figure(max(standing.total, 0) * scale, 2)

@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from purrceptron.course.collected import Lms
-from purrceptron.lms.entries import Entry, is_litter
+from purrceptron.course.files import is_litter
+from purrceptron.lms.entries import Entry
 from purrceptron.lms.filenames import Claim, read_name, read_names
 
 # A loose file of another kind is more likely a list or a note than a student's work.

@@ -1,6 +1,7 @@
 """One page per student and lesson, and the files that nbgrader needs to deliver it."""
 
 import hmac
+import os
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -10,29 +11,40 @@ from pathlib import Path
 
 from purrceptron.course import Course, write_atomically
 from purrceptron.course.results import read_result
-from purrceptron.grade.standing import Standing, Status, standings
+from purrceptron.grade.standing import Standing, standings
+from purrceptron.grade.status import WITHOUT_GRADE, Status
 from purrceptron.pages.page import lesson_title, template
+from purrceptron.recover.identify import lessons_in
+from purrceptron.recover.submission import SECRET, TIMESTAMP
 
 PAGE_BYTES = 60_000
 
 
 @dataclass(frozen=True)
 class Written:
-    lesson: str
+    where: Path  # of each student's page
     pages: Counter[Status]
     changed: int
 
+    def lines(self) -> list[str]:
+        said = f"{self.where}: {self.pages.total()} in all, {self.changed} new or changed"
+        waiting = [status for status in WITHOUT_GRADE if self.pages[status]]
+        return [said, *(f"  {self.pages[each]} {WITHOUT_GRADE[each]}" for each in waiting)]
 
-def write_feedback(course: Course, lessons: Sequence[str]) -> list[Written]:
-    """Bring the page of everyone who submitted up to date."""
+
+def write_feedback(course: Course, lessons: Sequence[str], wanted: str = "*") -> list[Written]:
+    """Bring the page of everyone who submitted up to date, or of the `wanted` students."""
     written = []
     for lesson in lessons:
-        if not course.students(lesson):
+        if not (students := set(course.students(lesson, wanted))):
             continue
-        title = lesson_title(course, lesson)
-        submitted = [each for each in standings(course, lesson) if each.status != "not_submitted"]
-        changed = sum(deliver(course, each, render(course, each, title)) for each in submitted)
-        written.append(Written(lesson, Counter(each.status for each in submitted), changed))
+        title, found = lesson_title(course, lesson), standings(course, lesson, students)
+        released = lessons_in([course.release(lesson)])
+        names = list(released[0].notebooks) if released else [lesson]
+        changed = sum(deliver(course, each, names, render(course, each, title)) for each in found)
+        where = course.feedback("<student>", lesson) / f"{names[0]}.html"
+        statuses = Counter(each.status for each in found)
+        written.append(Written(Path(os.path.relpath(where, course.root)), statuses, changed))
     return written
 
 
@@ -54,23 +66,27 @@ def render(course: Course, standing: Standing, title: str) -> str:
     return page
 
 
-def deliver(course: Course, standing: Standing, page: str) -> bool:
-    """Write the page as `nbgrader release_feedback` wants it. True if the page changed."""
+def deliver(course: Course, standing: Standing, notebooks: list[str], page: str) -> bool:
+    """Write the page under each notebook's name, as `nbgrader release_feedback` wants it.
+
+    True if the page changed.
+    """
     student, lesson = standing.student, standing.lesson
     submitted, folder = course.submitted(student, lesson), course.feedback(student, lesson)
-    secret = _exchange_note(submitted / "submission_secret.txt", rb"[0-9a-f]{32,}")
-    timestamp = _exchange_note(submitted / "timestamp.txt", rb"\d{4}-[ -~]+\s*")
-    _renew(folder / "timestamp.txt", timestamp)
+    secret = _exchange_note(submitted / SECRET, rb"[0-9a-f]{32,}")
+    timestamp = _exchange_note(submitted / TIMESTAMP, rb"\d{4}-[ -~]+\s*")
+    _renew(folder / TIMESTAMP, timestamp)
     # Without a secret, release_feedback stops at this student and leaves out the rest. Work from
     # elsewhere gets one that nobody holds, so that its page cannot be fetched.
     unheld = hmac.digest(str(course.seed()).encode(), bytes(folder), "sha256").hex().encode()
-    _renew(folder / "submission_secret.txt", secret or unheld)
+    _renew(folder / SECRET, secret or unheld)
 
-    names = [lesson]
-    if secret and not (submitted / f"{lesson}.ipynb").exists():
+    names = list(notebooks)
+    if secret and not all((submitted / f"{name}.ipynb").exists() for name in names):
         # fetch_feedback asks by the name that the student gave the notebook.
         stems = sorted(notebook.stem for notebook in submitted.glob("[!.]*.ipynb"))
-        names += [each for each in stems if each.isprintable() and len(each.encode()) < 200][:1]
+        usable = [each for each in stems if each.isprintable() and len(each.encode()) < 200]
+        names += [each for each in usable if each not in notebooks][: len(notebooks)]
     for old in folder.glob("*.html"):
         if old.stem not in names:
             old.unlink()

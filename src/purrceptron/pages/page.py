@@ -1,22 +1,26 @@
 """What the feedback page and the class report share: templates, and text made safe for them."""
 
-import json
-import keyword
 import re
-from functools import cache
+from functools import cache, lru_cache
 
+import nh3
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import PythonLexer
 
 from purrceptron.course import Course
+from purrceptron.course.cells import title_of
+from purrceptron.recover.identify import lessons_in
 
-# Four kinds of token are enough here, and Pygments would take longer than all the rest of a page.
-_TOKEN = re.compile(
-    r"(?P<c>#.*)"
-    r'|(?P<s>"""[\s\S]*?"""|"[^"\n]*"|' + r"'''[\s\S]*?'''|'[^'\n]*')"
-    rf"|\b(?P<k>{'|'.join(keyword.kwlist)})\b"
-    r"|\b(?P<n>\d[\d.]*(?:e-?\d+)?)"
-)
+_LEXER = PythonLexer(stripnl=False, ensurenl=False)
+_FORMATTER: "HtmlFormatter[str]" = HtmlFormatter(nowrap=True)
+# Names, operators and brackets get no colour, and their tags would be most of a page.
+_PLAIN_TOKEN = re.compile(r'<span class="(?:[npow]|n[^"]|bp|err)">([^<]*)</span>')
+_MARKDOWN = MarkdownIt().enable("table")
+_QUESTION_TAGS = nh3.ALLOWED_TAGS - {"a", "img", "map", "area"}
 
 
 @cache
@@ -34,14 +38,11 @@ def template(name: str) -> Template:
 
 
 def lesson_title(course: Course, lesson: str) -> str:
-    """The master's first heading, or else the lesson's name."""
-    try:
-        cells = json.loads((course.source(lesson) / f"{lesson}.ipynb").read_bytes())["cells"]
-        prose = "\n".join("".join(c["source"]) for c in cells if c["cell_type"] == "markdown")
-    except (OSError, ValueError, KeyError):
-        return lesson
-    heading = re.search(r"^# +(.+)", prose, re.MULTILINE)
-    return heading[1] if heading else lesson
+    """The heading of its one notebook, or else its name."""
+    notebooks = [
+        n for each in lessons_in([course.release(lesson)]) for n in each.notebooks.values()
+    ]
+    return (title_of(notebooks[0]) if len(notebooks) == 1 else "") or lesson
 
 
 def _points(value: float) -> str:
@@ -53,18 +54,14 @@ def _prose(text: str) -> Markup:
     return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))
 
 
+@lru_cache(maxsize=256)
 def _question(markdown: str) -> Markup:
-    """What follows the last heading, with bold type and subscripts."""
-    text = str(_prose(re.split(r"(?m)^#+ .*", markdown)[-1].strip() or markdown))
+    """What follows the last heading. Nothing is left that would load or lead anywhere."""
+    text = re.split(r"(?m)^#+ .*", markdown)[-1].strip() or markdown
     text = re.sub(r"\$(\w)_(\w)\$", r"\1<sub>\2</sub>", text)
-    text = re.sub(r"\*\*(\w[^*]*)\*\*", r"<b>\1</b>", text)
-    return Markup(re.sub(r"(?<!\n)\n(?![\n*-])", " ", text))
+    return Markup(nh3.clean(_MARKDOWN.render(text), tags=_QUESTION_TAGS, attributes={}))
 
 
+@lru_cache(maxsize=256)
 def _python(code: str) -> Markup:
-    pieces, done = [], 0
-    for token in _TOKEN.finditer(code):
-        pieces += [escape(code[done : token.start()]), f'<i class="{token.lastgroup}">']
-        pieces += [escape(token[0]), "</i>"]
-        done = token.end()
-    return Markup("".join([*pieces, escape(code[done:])]))
+    return Markup(_PLAIN_TOKEN.sub(r"\1", highlight(code, _LEXER, _FORMATTER)))

@@ -7,8 +7,10 @@ from pathlib import Path
 from statistics import median
 
 from purrceptron.course import Course, write_atomically
+from purrceptron.course.outputs import keep_out_of_git
 from purrceptron.course.results import ExerciseResult, read_result
 from purrceptron.grade.standing import Mark, Standing, standings
+from purrceptron.grade.status import WITHOUT_GRADE
 from purrceptron.pages.page import lesson_title, template
 
 WRONG = ("failed", "error", "timeout")
@@ -29,7 +31,7 @@ class Mention:
 
 
 @dataclass(frozen=True)
-class Slip:
+class SharedMistake:
     """One mistake in one exercise."""
 
     exercise: str
@@ -40,16 +42,16 @@ class Slip:
 
 
 @dataclass(frozen=True)
-class Tally:
+class ExerciseReport:
     exercise: str
     passed: int
     wrong: int
     skipped: int
-    slips: list[Slip]  # commonest first
+    mistakes: list[SharedMistake]  # commonest first
 
 
 @dataclass(frozen=True)
-class Summary:
+class LessonReport:
     lesson: str
     title: str
     enrolled: int
@@ -59,32 +61,34 @@ class Summary:
     median: float | None  # of the points for the exercises
     max_score: float
     bins: list[int]  # tenths of max_score, then full marks
-    tallies: list[Tally]
+    exercises: list[ExerciseReport]
     attention: dict[str, list[Mention]]
 
     @property
-    def teach_next(self) -> list[Tally]:
-        missed = [each for each in self.tallies if each.wrong]
+    def teach_next(self) -> list[ExerciseReport]:
+        missed = [each for each in self.exercises if each.wrong]
         return sorted(missed, key=lambda each: -each.wrong)[:3]
 
     @property
-    def slips(self) -> list[Slip]:
-        found = [slip for each in self.tallies for slip in each.slips]
-        return sorted(found, key=lambda slip: (not slip.recognised, -len(slip.students)))
+    def mistakes(self) -> list[SharedMistake]:
+        found = [mistake for each in self.exercises for mistake in each.mistakes]
+        return sorted(found, key=lambda mistake: (not mistake.recognised, -len(mistake.students)))
 
 
 def write_report(course: Course, lessons: Sequence[str]) -> Path:
     begun = [lesson for lesson in lessons if course.students(lesson)]
     page = template("report.html").render(
-        summaries=[_summary(course, lesson) for lesson in begun],
+        lessons=[_lesson_report(course, lesson) for lesson in begun],
+        without_grade=WITHOUT_GRADE,
         waiting=[lesson_title(course, lesson) for lesson in lessons if lesson not in begun],
     )
     path = course.root / "report.html"
+    keep_out_of_git(course, path)
     write_atomically(path, page)
     return path
 
 
-def _summary(course: Course, lesson: str) -> Summary:
+def _lesson_report(course: Course, lesson: str) -> LessonReport:
     everyone = standings(course, lesson)
     by_exercise: dict[str, list[tuple[Standing, Mark]]] = defaultdict(list)
     attention: dict[str, list[Mention]] = defaultdict(list)
@@ -100,7 +104,7 @@ def _summary(course: Course, lesson: str) -> Summary:
             scores.append(sum(mark.score or 0 for mark in judged))
             tenths = int(round(10 * scores[-1] / max_score, 6)) if max_score else 10
             bins[max(0, min(10, tenths))] += 1
-    return Summary(
+    return LessonReport(
         lesson,
         lesson_title(course, lesson),
         enrolled=len(everyone),
@@ -110,7 +114,7 @@ def _summary(course: Course, lesson: str) -> Summary:
         median=median(scores) if scores else None,
         max_score=max_score,
         bins=bins,
-        tallies=[_tally(course, name, marks) for name, marks in by_exercise.items()],
+        exercises=[_exercise_report(course, name, marks) for name, marks in by_exercise.items()],
         attention=dict(attention),
     )
 
@@ -122,11 +126,8 @@ def _concerns(standing: Standing, judged: list[Mark]) -> dict[str, str]:
     if standing.status in ("unreadable", "grader_error", "not_graded", "not_submitted"):
         concerns[standing.status] = notes
     elif judged:
-        pending = [mark for mark in standing.marks if mark.score is None]
-        if any(not mark.by_hand for mark in pending):
+        if any(mark.score is None and not mark.is_held for mark in standing.marks):
             concerns["unmarked"] = ""
-        if changed := [mark.name for mark in pending if mark.by_hand]:
-            concerns["needs_review"] = ", ".join(changed)
         if slow := [mark.name for mark in judged if mark.verdict == "timeout"]:
             concerns["timed_out"] = ", ".join(slow)
         if notes:
@@ -138,23 +139,27 @@ def _concerns(standing: Standing, judged: list[Mark]) -> dict[str, str]:
             concerns["struggling"] = f"passed {passed} of {len(judged)}"
     elif standing.status != "graded":
         concerns[standing.status] = ""
+    if standing.review:
+        concerns["needs_review"] = " ".join(standing.review)
     if standing.late:
         concerns["late"] = f"{standing.penalty:g} points off" if standing.penalty else ""
     return concerns
 
 
-def _tally(course: Course, exercise: str, marks: list[tuple[Standing, Mark]]) -> Tally:
+def _exercise_report(
+    course: Course, exercise: str, marks: list[tuple[Standing, Mark]]
+) -> ExerciseReport:
     groups: dict[str, list[tuple[Standing, Mark]]] = defaultdict(list)
     for standing, mark in marks:
         if mark.verdict in WRONG:
             groups[mark.mistake or mark.verdict].append((standing, mark))
-    slips = []
+    mistakes = []
     for group in sorted(groups.values(), key=len, reverse=True):
         first, mark = group[0]
         result = read_result(course.autograded(first.student, first.lesson))
         examples = [each for each in result.exercises if each.name == exercise] if result else []
-        slips.append(
-            Slip(
+        mistakes.append(
+            SharedMistake(
                 exercise,
                 mark.cause or mark.mistake or UNNAMED[mark.verdict],
                 mark.mistake is not None,
@@ -164,4 +169,4 @@ def _tally(course: Course, exercise: str, marks: list[tuple[Standing, Mark]]) ->
         )
     verdicts = Counter(mark.verdict for _, mark in marks)
     wrong = sum(verdicts[each] for each in WRONG)
-    return Tally(exercise, verdicts["passed"], wrong, verdicts["not_attempted"], slips)
+    return ExerciseReport(exercise, verdicts["passed"], wrong, verdicts["not_attempted"], mistakes)

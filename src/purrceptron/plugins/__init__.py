@@ -1,25 +1,20 @@
-"""Our stages, as nbgrader's commands and Formgrader's buttons use them."""
+"""Our commands, behind nbgrader's and Formgrader's buttons."""
 
-import glob
-import os
+from pathlib import Path
 from typing import Any
+
+from purrceptron.cats.settings import add_cats, has_cats
 
 
 def configure(c: Any, config_file: str) -> None:
-    """Called by nbgrader_config.py. Stages go by name, so that reading it imports none of them."""
-    root = os.path.dirname(os.path.abspath(config_file))
-    c.CourseDirectory.root = root
-    # nbgrader copies a submission's other files before any stage runs, and follows their links.
-    beside = os.path.join(glob.escape(root), "submitted", "*", "*")
-    c.CourseDirectory.ignore = [
-        *("checks.py", ".*", "*.pyc", "__pycache__", "feedback"),
-        os.path.join(beside, "*"),
-    ]
-    c.GenerateAssignment.preprocessors = ["purrceptron.plugins.stages.Release"]
-    c.Autograde.sanitize_preprocessors = ["purrceptron.plugins.stages.Grade"]
-    c.Autograde.autograde_preprocessors = []
-    c.GenerateFeedback.preprocessors = []
-    c.GenerateFeedback.exporter_class = "purrceptron.plugins.pages.FeedbackExporter"
-    c.GenerateFeedback.force = True
-    c.HTMLExporter.preprocessors = ["purrceptron.plugins.pages.EscapeNames"]
+    """Called by nbgrader_config.py. Plugins go by name, so that reading it imports none of them."""
+    root = Path(config_file).absolute().parent
+    c.PurrceptronCourse.root = str(root)
+    c.CourseDirectory.setdefault("root", str(root))
+    if has_cats(root):
+        add_cats(c)
+    c.GenerateAssignment.exporter_class = "purrceptron.plugins.commands.Build"
+    c.Autograde.exporter_class = "purrceptron.plugins.commands.Grade"
+    c.GenerateFeedback.exporter_class = "purrceptron.plugins.commands.Feedback"
+    c.HTMLExporter.preprocessors = ["purrceptron.plugins.names.EscapeNames"]
     c.ExportApp.plugin_class = "purrceptron.plugins.export.Export"

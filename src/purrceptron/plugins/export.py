@@ -5,15 +5,16 @@ from typing import Any
 
 from nbgrader.plugins import ExportPlugin
 
-from purrceptron.course import Course, Problem
+from purrceptron.course import Problem
 from purrceptron.lms.export import export_table
+from purrceptron.plugins.commands import course_of
 
 
 class Export(ExportPlugin):  # type: ignore[misc]
     """Unlike nbgrader's own, it never turns a missing grade into 0."""
 
     def export(self, gradebook: Any) -> None:
-        course = Course(Path(self.parent.coursedir.root))
+        course = course_of(self)
         output = Path(self.to or "grades.csv")
         lessons, students = list(map(str, self.assignment)), set(map(str, self.student))
         try:

@@ -1,9 +1,9 @@
 """Match a student's cells with the released ones, whatever became of their metadata."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
-from purrceptron.course.cells import Cell, grade_id, points, role
-from purrceptron.course.results import Answer
+from purrceptron.course.cells import Cell, grade_id, role
 from purrceptron.recover.reader import StudentCell
 
 
@@ -12,82 +12,73 @@ class Placed:
     cell: StudentCell
     origin: int | None  # the released cell that it is, or is a copy of
     after: int  # the last released cell at or above it; -1 at the top
+    is_changed: bool  # new, or not as it was released
 
 
-def align(cells: list[StudentCell], released: list[Cell]) -> list[Placed]:
+@dataclass(frozen=True)
+class Alignment:
+    released: list[Cell]
+    placed: list[Placed]  # the student's cells, in their order
+    positions: dict[int, int]  # for each released cell that is left, the copy that counts
+
+    def role_at(self, position: int) -> str:
+        origin = self.placed[position].origin
+        return "" if origin is None else role(self.released[origin])
+
+    def position_of(self, cell_id: str) -> int | None:
+        index = next(n for n, cell in enumerate(self.released) if grade_id(cell) == cell_id)
+        return self.positions.get(index)
+
+
+def align(cells: list[StudentCell], released: list[Cell]) -> Alignment:
     by_name = {grade_id(cell): index for index, cell in enumerate(released) if grade_id(cell)}
     by_id = {cell["id"]: index for index, cell in enumerate(released)}
-    by_text = {cell["source"].strip(): index for index, cell in enumerate(released)}
+    texts = [cell["source"].strip() for cell in released]
+    by_text = defaultdict(list)
+    for index, text in enumerate(texts):
+        by_text[text].append(index)
+
     placed, after = [], -1
-    for cell in cells:
-        origin = by_name.get(cell.grade_id, by_id.get(cell.id, by_text.get(cell.source.strip())))
-        after = after if origin is None else origin
-        placed.append(Placed(cell, origin, after))
-    return placed
+    best: dict[int, tuple[int, int]] = {}
+    for position, cell in enumerate(cells):
+        text = cell.source.strip()
+        alike = by_text.get(text, []) if text else []
+        following = next((index for index in alike if index > after), alike[-1] if alike else None)
+        clues = [by_name.get(cell.grade_id), by_id.get(cell.id), following]
+        origin = next((each for each in clues if each is not None), None)
+        if origin is not None:
+            # The surest clue wins, and of two copies the later one, as in nbgrader.
+            best[origin] = max(best.get(origin, (-3, 0)), (-clues.index(origin), position))
+            after = origin
+        placed.append(Placed(cell, origin, after, origin is None or text != texts[origin]))
+    return Alignment(released, placed, {index: position for index, (_, position) in best.items()})
 
 
-def damage(placed: list[Placed], released: list[Cell]) -> list[str]:
+def damage(alignment: Alignment) -> list[str]:
     """What happened to the cells for which the lesson's own are used."""
-    notes = []
-    if not any(each.cell.grade_id for each in placed):
+    placed, notes = alignment.placed, []
+    if any(map(grade_id, alignment.released)) and not any(each.cell.grade_id for each in placed):
         notes.append("The cells have lost their metadata, so the exercises were found by name.")
     for kind, noun in (("test", "test cell"), ("setup", "set-up cell")):
         counts = {"deleted": 0, "edited": 0, "moved": 0}
-        for index in (i for i, cell in enumerate(released) if role(cell) == kind):
-            text = released[index]["source"].strip()
-            copies = [n for n, each in enumerate(placed) if each.origin == index]
-            if not copies:
+        for index in (i for i, cell in enumerate(alignment.released) if role(cell) == kind):
+            position = alignment.positions.get(index)
+            if position is None:
                 counts["deleted"] += 1
-            elif any(
-                (placed[n].cell.kind, placed[n].cell.source.strip()) != ("code", text)
-                for n in copies
-            ):
+            elif placed[position].is_changed or placed[position].cell.kind != "code":
                 counts["edited"] += 1
-            elif _out_of_order(placed, copies[0], index):
+            elif _is_out_of_order(placed, position, index):
                 counts["moved"] += 1
-        notes += [f"Restored {n} {how} {noun}{'s' * (n > 1)}." for how, n in counts.items() if n]
+        for how, count in counts.items():
+            cells = f"{count} {how} {noun}{'s' if count > 1 else ''}"
+            if count:
+                notes.append(
+                    f"Ran {cells} in the new place." if how == "moved" else f"Restored {cells}."
+                )
     return notes
 
 
-def _out_of_order(placed: list[Placed], position: int, origin: int) -> bool:
+def _is_out_of_order(placed: list[Placed], position: int, origin: int) -> bool:
     above = placed[position - 1].after if position else -1
     below = next((each.origin for each in placed[position + 1 :] if each.origin is not None), None)
     return above > origin or (below is not None and below < origin)
-
-
-def written_answers(placed: list[Placed], released: list[Cell]) -> list[Answer]:
-    """An answer is what stands in its cell, and in new cells between the question and the next."""
-    answers = []
-    for index, asked in enumerate(released):
-        if role(asked) != "answer":
-            continue
-        is_text = asked["cell_type"] != "code"
-        changed = [
-            each
-            for each in placed
-            if each.cell.source.strip()
-            and (
-                each.origin is None
-                or each.cell.source.strip() != released[each.origin]["source"].strip()
-            )
-        ]
-        fitting = [each for each in changed if (each.cell.kind != "code") == is_text]
-        texts = [
-            each.cell.source.strip()
-            for each in changed
-            if each.origin == index
-            or (each.origin is None and each.after in (index - 1, index) and each in fitting)
-        ]
-        # With any other writing in the notebook, only a person can say that there is no answer.
-        nearby = [each for each in changed if each.after in (index - 1, index)]
-        elsewhere = [each for each in fitting if each.origin is None or is_text]
-        answers.append(
-            Answer(
-                name=grade_id(asked),
-                question=released[index - 1]["source"] if index else "",
-                text="\n\n".join(dict.fromkeys(texts)),
-                max_score=points(asked),
-                blank=not (texts or nearby or elsewhere),
-            )
-        )
-    return answers

@@ -6,42 +6,56 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-MAX_FILE_MB, MAX_TOTAL_MB, MAX_ENTRIES, MAX_DEPTH = 100, 200, 2000, 8
+from purrceptron.course.files import is_litter
+from purrceptron.selfcheck.lesson import FILE
+
+# For one student and lesson. `collect` keeps to the same limits.
+MAX_MEGABYTES, MAX_FILES, MAX_DEPTH = 200, 2000, 20
 REFUSALS = "not_collected.txt"  # where `collect` lists what it would not unpack
-_SKIPPED = ("__MACOSX", "__pycache__", "submission_secret.txt", "selfcheck.json")
+TIMESTAMP, SECRET = "timestamp.txt", "submission_secret.txt"  # both from nbgrader's exchange
 
 
 @dataclass(frozen=True)
 class Submission:
     student: str
-    files: dict[str, bytes]  # whole if it may be a notebook, otherwise its first bytes
+    files: dict[str, bytes]
     refused: dict[str, str]  # what was not read, and why
     timestamp: str
 
     @functools.cached_property
     def digest(self) -> str:
-        hashed = hashlib.sha256(ascii((self.refused, self.timestamp)).encode())
+        return self._digest(self.timestamp)
+
+    @property
+    def work_digest(self) -> str:
+        """The same whenever it was handed in."""
+        return self._digest("") if self.timestamp else self.digest
+
+    def _digest(self, timestamp: str) -> str:
+        hashed = hashlib.sha256(ascii((self.refused, timestamp)).encode())
         for name, content in self.files.items():
             hashed.update(ascii((name, len(content))).encode())
             hashed.update(content)
         return hashed.hexdigest()[:32]
 
 
-def read_submission(folder: Path) -> Submission:
-    """From submitted/<student>/<lesson>. Raises OSError if the machine cannot read it."""
+def read_submission(folder: Path, student: str) -> Submission:
+    """Raises OSError if the machine cannot read it."""
     files: dict[str, bytes] = {}
     refused: dict[str, str] = {}
-    if folder.is_symlink() or folder.parent.is_symlink() or not folder.is_dir():
+    own = [folder, folder.parent] if folder.parent.name == student else [folder]
+    if any(map(Path.is_symlink, own)) or not folder.is_dir():
         why = "is a symbolic link or a file, where a folder belongs"
-        return Submission(folder.parent.name, {}, {folder.name: why}, "")
-    queue, entries, total = [""], 0, 0
+        return Submission(student, {}, {folder.name: why}, "")
+    queue, count, room = [""], 0, MAX_MEGABYTES * 2**20
     for prefix in queue:
         for entry in sorted(os.scandir(folder / prefix), key=lambda entry: entry.name):
             name = prefix + entry.name
-            if entry.name.startswith(".") or entry.name in _SKIPPED:
+            if is_litter(entry.name) or entry.name in (SECRET, FILE):
                 continue
-            if (entries := entries + 1) > MAX_ENTRIES:
-                refused[prefix or "The folder"] = f"goes past the limit of {MAX_ENTRIES} files"
+            # Twice, since folders count too.
+            if (count := count + 1) > 2 * MAX_FILES:
+                refused[prefix or "The folder"] = f"goes past the limit of {MAX_FILES} files"
                 break
             if entry.is_symlink():
                 refused[name] = "is a symbolic link, which is never followed"
@@ -49,24 +63,12 @@ def read_submission(folder: Path) -> Submission:
                 queue.append(name + "/")
             elif not entry.is_file():
                 refused[name] = f"is not a plain file, or lies more than {MAX_DEPTH} folders deep"
-            elif (size := entry.stat().st_size) > min(
-                MAX_FILE_MB * 1e6, MAX_TOTAL_MB * 1e6 - total
-            ):
-                refused[name] = (
-                    f"is past the limit of {MAX_FILE_MB} MB a file, {MAX_TOTAL_MB} in all"
-                )
+            elif entry.stat().st_size > room:
+                refused[name] = f"goes past the limit of {MAX_MEGABYTES} MB"
             else:
-                with open(entry, "rb") as file:
-                    files[name] = file.read(1000)
-                    if may_be_notebook(name, files[name]):
-                        files[name] += file.read()
-                        total += size
-    if reasons := " ".join(files.pop(REFUSALS, b"").decode(errors="replace").split()):
+                files[name] = Path(entry).read_bytes()
+                room -= len(files[name])
+    if reasons := " ".join(files.pop(REFUSALS, b"")[:1000].decode(errors="replace").split()):
         refused["An upload"] = f"was refused when it was collected: {reasons.rstrip('.')}"
-    timestamp = files.pop("timestamp.txt", b"").decode("utf-8-sig", "replace").strip()
-    return Submission(folder.parent.name, files, refused, timestamp)
-
-
-def may_be_notebook(name: str, content: bytes) -> bool:
-    start = content[:256].lstrip(b"\xef\xbb\xbf\xff\xfe\x00 \t\r\n")
-    return name.lower().endswith(".ipynb") or start.startswith(b"{")
+    timestamp = files.pop(TIMESTAMP, b"")[:1000].decode("utf-8-sig", "replace").strip()
+    return Submission(student, files, refused, timestamp)

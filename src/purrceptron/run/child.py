@@ -1,127 +1,197 @@
 """The student's process. It runs what it is sent and returns values; it never sees a verdict."""
 
 import builtins
-import contextlib
+import importlib
 import inspect
-import io
+import json
 import marshal
 import operator
 import os
+import random
+import shutil
+import signal
+import socket
 import sys
-import warnings
+import tempfile
+import traceback
+from contextlib import suppress
 from dataclasses import astuple
-from types import ModuleType
 from typing import IO, Any
 
-from purrceptron.sandbox.channel import Broken, Channel
-from purrceptron.sandbox.confine import die_with_parent
-from purrceptron.selfcheck.crash import crash_of, remember, unattended
+import numpy as np
+
+from purrceptron.run import tampering
+from purrceptron.run.shell import Outputs, Shell
+from purrceptron.sandbox.channel import Broken, Channel, Wire
+from purrceptron.selfcheck.crash import crash_of, refuse_input, remember
 from purrceptron.selfcheck.diagnose.traits import has_loop, traits_of
 
-MAX_PRINTED, MAX_FIGURES = 10_000, 8  # kept per cell under --run-all
+_ALWAYS_IMPORTED = ("numpy.random", "difflib")
+_PROCESSES = {"subprocess.Popen", "os.fork", "os.forkpty", "os.posix_spawn", "purrceptron.system"}
+_COMMANDS = {"os.system", "purrceptron.getoutput"}  # they give a result even when denied
+_KEPT_VARIABLES = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "MPLBACKEND")
 
 
-class _NoShell:
-    """What magics and `!commands` are turned into calls of. They do nothing here."""
-
-    def __getattr__(self, name: str) -> Any:
-        return lambda *args, **kwargs: None
-
-
-class _Capped(io.StringIO):
-    def write(self, text: str) -> int:
-        super().write(text[: max(0, MAX_PRINTED - self.tell())])
-        return len(text)
+def warm_up(modules: list[str]) -> None:
+    if not Shell.initialized():
+        os.environ["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"
+        with tempfile.TemporaryDirectory() as os.environ["IPYTHONDIR"]:
+            Shell.make().run("0", Outputs(is_test=True))
+    for module in (*_ALWAYS_IMPORTED, *modules):
+        with suppress(Exception, SystemExit):
+            importlib.import_module(module)
 
 
 def serve(reader: IO[bytes], writer: IO[bytes]) -> None:
-    notebook = sys.modules["__main__"] = ModuleType("__main__")
-    namespace = vars(notebook)
-    vars(builtins).update(get_ipython=_NoShell, display=print, exit=sys.exit, quit=sys.exit)
+    wire = Wire(reader, writer)
+    with suppress(Broken):
+        settings = json.loads(wire.receive())
+        _settle_in(settings)
+        notebook = _Notebook(wire, settings)
+        wire.send(b"ready")
+        notebook.channel.serve()
 
-    def run(code: bytes, cell: str, imports: list[str]) -> None:
+
+def _settle_in(settings: dict[str, Any]) -> None:
+    here = os.getcwd()
+    sys.path.insert(0, here)
+    if settings["confined"]:
+        kept = {name: os.environ[name] for name in _KEPT_VARIABLES}
+        os.environ.clear()
+        os.environ.update(kept, HOME=here)
+        os.environ["PATH"] = f"{os.path.dirname(sys.executable)}:/usr/local/bin:/usr/bin:/bin"
+        # Permissions cannot be changed, which must not keep a file from being copied.
+        vars(shutil).update(dict.fromkeys(("copymode", "copystat"), lambda *args, **kwargs: None))
+    os.environ.update(TMPDIR=here, NBGRADER_EXECUTION=settings["execution"])
+    tempfile.tempdir = here
+    builtins.input = refuse_input
+    # Tests with unseeded random numbers then give the same work the same score every time.
+    random.seed(settings["seed"])
+    np.random.seed(settings["seed"])
+
+
+class _Notebook:
+    def __init__(self, wire: Wire, settings: dict[str, Any]) -> None:
+        self.shell = Shell.instance()
+        self.shell.runs_commands = settings["runs_commands"]
+        self.namespace = self.shell.user_ns
+        self.given = dict(self.namespace)
+        self.replaced: dict[str, list[Any]] = {}  # what each stand-in took the place of, if any
+        self.attempts: set[str] = set()
+        self.interruptible = False
+        signal.signal(signal.SIGINT, self._interrupt)
+        sys.addaudithook(self._note_attempt)
+        if settings["lends_stand_ins"]:
+            operations: dict[str, Any] = {"statement": self.statement, "answer": self.answer}
+            self.channel = Channel(wire, operations)
+        else:
+            self.channel = Channel(wire, self._operations(), self.namespace)
+            self.stand_ins = self.channel.to_stand_ins()
+
+    def _operations(self) -> dict[str, Any]:
+        namespace = self.namespace
+        methods = self.cell, self.statement, self.clear, self.stand_in, self.restore
+        return {
+            "get": lambda name: [namespace[name]] if name in namespace else [],
+            "traits": lambda name, exercises: astuple(traits_of(name, namespace, exercises)),
+            "has_loop": lambda name: has_loop(namespace[name]),
+            "origins": lambda names, is_master: tampering.origins(names, namespace, is_master),
+            "equal_to_everything": tampering.equal_to_everything,
+            "modules": _libraries_in_use,
+            "sizes": _sizes,
+            "getitem": operator.getitem,
+            **{each.__name__: each for each in (*methods, getattr, setattr, list, len, bool)},
+        }
+
+    def _interrupt(self, *_: Any) -> None:
+        if self.interruptible:
+            raise KeyboardInterrupt
+
+    def _note_attempt(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event in _PROCESSES:
+            self.attempts.add("process")
+        elif event in _COMMANDS:
+            self.attempts.add("command")
+        elif event == "socket.getaddrinfo" or (
+            event == "socket.__new__" and arguments[1] == socket.AF_INET
+        ):
+            self.attempts.add("network")
+
+    def cell(self, source: str, keep: bool, is_test: bool) -> tuple[Any, ...]:
+        outputs = Outputs(keep, is_test)
+        self.attempts.clear()
+        try:
+            self.interruptible = True
+            self.shell.run(source, outputs)
+        finally:
+            self.interruptible = False
+        crash, line = None, 0
+        if error := outputs.error:
+            frames = traceback.walk_tb(error.__traceback__)
+            own = [(f.f_code.co_filename, n) for f, n in frames if f.f_globals is self.namespace]
+            filename = own[0][0] if own else ""
+            line = next((number for name, number in reversed(own) if name == filename), 0)
+            crash = astuple(crash_of(error, self.namespace, filename if is_test else ""))
+        attempts = sorted(self.attempts)
+        return crash, line, outputs.last_value, outputs.stderr, outputs.shown, attempts
+
+    def statement(self, code: bytes, cell: str, imports: list[str]) -> None:
         # Imports inside functions are made now, so that they use none of an exercise's time.
         for statement in imports:
-            with contextlib.suppress(Exception):
+            with suppress(Exception):
                 exec(statement, {})
         compiled = marshal.loads(code)
         remember(compiled.co_filename, cell)
-        exec(compiled, namespace)
+        exec(compiled, self.namespace)
 
-    def stand_in(name: str, right: Any, arity: int) -> None:
+    def clear(self) -> None:
+        self.namespace.clear()
+        self.namespace.update(self.given)
+        self.replaced.clear()
+
+    def answer(self, name: str, args: Any, kwargs: Any) -> Any:
+        """Called in the stand-ins' process, from the student's."""
+        return self.namespace[name](*args, **kwargs)
+
+    def stand_in(self, name: str, arity: int) -> None:
         """Replace a function, and keep its parameters' names, by which others may call it."""
         try:
-            own = inspect.signature(namespace[name])
+            own = inspect.signature(self.namespace[name])
         except (KeyError, TypeError, ValueError):
             own = inspect.Signature()
 
         def call(*args: Any, **kwargs: Any) -> Any:
             if kwargs or len(args) != arity:
-                with contextlib.suppress(TypeError):
+                with suppress(TypeError):
                     bound = own.bind(*args, **kwargs)
                     bound.apply_defaults()
                     args, kwargs = bound.args[:arity], {}
-            return right(*args, **kwargs)
+            return self.stand_ins.request("answer", name, args, kwargs)
 
-        call.__wrapped__ = namespace.get(name)  # type: ignore[attr-defined]
-        namespace[name] = call
+        call.__wrapped__ = self.namespace.get(name)  # type: ignore[attr-defined]
+        self.replaced[name] = [self.namespace[name]] if name in self.namespace else []
+        self.namespace[name] = call
 
-    def clear() -> None:
-        for name in [name for name in namespace if not name.startswith("__")]:
-            del namespace[name]
+    def restore(self) -> None:
+        for name, own in self.replaced.items():
+            self.namespace.pop(name, None)
+            self.namespace.update((name, each) for each in own)
+        self.replaced.clear()
 
-    operations = {
-        "clear": clear,
-        "stand_in": stand_in,
-        "run": run,
-        "show": lambda codes, cell: _show(codes, cell, namespace),
-        "get": lambda name: [namespace[name]] if name in namespace else [],
-        "traits": lambda name, exercises: astuple(traits_of(name, namespace, exercises)),
-        "has_loop": lambda name: has_loop(namespace[name]),
-        "getitem": operator.getitem,
-        **{each.__name__: each for each in (getattr, setattr, list, len, bool)},
+
+def _libraries_in_use() -> list[str]:
+    here = os.getcwd()
+    files = {name: vars(module).get("__file__") for name, module in list(sys.modules.items())}
+    return [name for name, file in files.items() if file and not file.startswith(here)]
+
+
+def _sizes() -> dict[str, float]:
+    """The most that this process has used of the limits on size."""
+    import resource
+
+    per_megabyte = 2**20 if sys.platform == "darwin" else 2**10
+    files = [os.path.join(folder, name) for folder, _, names in os.walk(".") for name in names]
+    return {
+        "memory_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / per_megabyte,
+        "file_mb": max((os.lstat(each).st_size for each in files), default=0) / 2**20,
     }
-    warnings.simplefilter("ignore")
-    with unattended(), contextlib.suppress(Broken):
-        Channel(reader, writer, operations, namespace).serve()
-
-
-def _show(codes: list[bytes], cell: str, namespace: dict[str, Any]) -> Any:
-    """Run a whole cell. Gives what it printed, its error, and its figures as PNG."""
-    printed, error, figures = _Capped(), "", []
-    with contextlib.redirect_stdout(printed):
-        try:
-            for compiled in map(marshal.loads, codes):
-                remember(compiled.co_filename, cell)
-                exec(compiled, namespace)
-        except BaseException as raised:
-            error = str(crash_of(raised, namespace))
-    if pyplot := sys.modules.get("matplotlib.pyplot"):
-        for number in pyplot.get_fignums()[:MAX_FIGURES]:
-            png = io.BytesIO()
-            pyplot.figure(number).savefig(png, format="png", dpi=80)
-            figures.append(png.getvalue())
-        pyplot.close("all")
-    return printed.getvalue(), error, figures
-
-
-def private_pipes() -> tuple[IO[bytes], IO[bytes]]:
-    """Take standard input and output for ourselves, so that no `print` lands in them."""
-    reader, writer = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
-    silence(0, 1)
-    return reader, writer
-
-
-def silence(*descriptors: int) -> None:
-    null = os.open(os.devnull, os.O_RDWR)
-    for descriptor in descriptors:
-        os.dup2(null, descriptor)
-    os.close(null)
-
-
-if __name__ == "__main__":
-    die_with_parent()
-    sys.path.insert(0, os.getcwd())
-    this = sys.modules["__main__"]  # kept alive, as `serve` gives its name to the notebook
-    serve(*private_pipes())
-    os._exit(0)

@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from purrceptron.authoring.declare import Exercise
-from purrceptron.course import Problem, write_atomically
+from purrceptron.course import Problem
+from purrceptron.course.files import write_files
 from purrceptron.course.master import Master
 from purrceptron.course.statements import Statement, needed
 from purrceptron.selfcheck.clock import TimeUp, after_cpu, limited
@@ -29,7 +30,6 @@ class Reference:
         self.master = master
         self.namespace: dict[str, Any] = {"__name__": "__main__"}
         self._done: set[Statement] = set()
-        self._define(*master.solutions)
         scope: dict[str, Any] = {"__name__": "checks"}
         filename = f"source/{master.name}/checks.py"
         try:
@@ -37,6 +37,14 @@ class Reference:
         except Exception as error:
             raise Problem(f"{filename} does not run. {crash_of(error, scope)}") from error
         self.exercises = {v.name: v for v in scope.values() if isinstance(v, Exercise)}
+        if missing := sorted(set(self.exercises) - set(master.solutions)):
+            raise Problem(
+                f"{filename} declares {missing[0]}, but no answer cell has that ID. Give the cell "
+                "the name of the function or class that it defines."
+            )
+        self._define(*self.exercises)
+        if missing := sorted(set(self.exercises) - set(self.namespace)):
+            raise Problem(f"The cell {missing[0]} does not define {missing[0]}. Mend its ID.")
 
     def __getattr__(self, name: str) -> Any:
         """How `cases` reaches the master's functions, and those that the lesson gives."""
@@ -107,13 +115,8 @@ def run_source(source: str, filename: str, namespace: dict[str, Any]) -> None:
     exec(compile(source, filename, "exec"), namespace)
 
 
-def unpack(files: dict[str, bytes], folder: Path) -> None:
-    for name, content in files.items():
-        write_atomically(folder / name, content)
-
-
 @contextmanager
-def among(folder: Path) -> Iterator[None]:
+def _among(folder: Path) -> Iterator[None]:
     """Work among a lesson's files, and leave none of its modules behind."""
     sys.path.insert(0, str(folder))
     try:
@@ -129,6 +132,6 @@ def among(folder: Path) -> Iterator[None]:
 @contextmanager
 def loaded(master: Master) -> Iterator[Reference]:
     with tempfile.TemporaryDirectory() as folder, unattended():
-        unpack(master.files, Path(folder))
-        with among(Path(folder)):
+        write_files(master.files, Path(folder))
+        with _among(Path(folder)):
             yield Reference(master)

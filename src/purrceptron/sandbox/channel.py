@@ -1,6 +1,7 @@
 """Calls between the grader and the student's process. Only plain data crosses, and no pickle.
 
 Either end may call while the other waits, so a function passed as an argument is a call back.
+The student's calls of stand-ins cross the same pipe, marked for the grader to pass on unread.
 """
 
 import functools
@@ -16,6 +17,7 @@ from purrceptron.selfcheck.crash import Crash, crash_of
 from purrceptron.selfcheck.plain import MAX_BYTES, TooLarge, decode, encode
 
 MAX_FRAME = MAX_BYTES * 3 // 2  # base64, and room for the rest
+_FOR_STAND_INS = b"S"
 
 
 class Broken(BaseException):
@@ -64,35 +66,71 @@ def _handle_class(kind: str, is_callable: bool) -> type[Handle]:
     return type(kind, (CallableHandle if is_callable else Handle,), {})
 
 
+class Wire:
+    """Frames of bytes over a pair of pipes."""
+
+    def __init__(self, reader: IO[bytes], writer: IO[bytes]) -> None:
+        self.reader, self.writer = reader, writer
+        self.broken = ""
+
+    def send(self, frame: bytes) -> None:
+        if self.broken:
+            raise Broken(self.broken)
+        try:
+            self.writer.write(len(frame).to_bytes(4) + frame)
+            self.writer.flush()
+        except OSError:
+            raise self.fault("ended") from None
+
+    def receive(self) -> bytes:
+        size = int.from_bytes(self.reader.read(4))
+        if size > MAX_FRAME + len(_FOR_STAND_INS):
+            raise self.fault("sent more than the limit")
+        frame = self.reader.read(size)
+        if not frame or len(frame) < size:
+            raise self.fault("ended")
+        return frame
+
+    def fault(self, why: str) -> Broken:
+        self.broken = why
+        return Broken(why)
+
+
 class Channel:
-    """One end. The grader's has no namespace: it lends only functions, and only to be called."""
+    """One end. A trusted one has no namespace: it lends only functions, and only to be called."""
 
     def __init__(
         self,
-        reader: IO[bytes],
-        writer: IO[bytes],
+        wire: Wire,
         operations: Mapping[str, Callable[..., Any]] | None = None,
         namespace: dict[str, Any] | None = None,
+        relay: Callable[[bytes], bytes] | None = None,
     ) -> None:
-        self.reader, self.writer, self.namespace = reader, writer, namespace
+        """`relay` takes a frame to the stand-ins, and brings their next one back."""
+        self.wire, self.namespace, self.relay = wire, namespace, relay
         self.operations: dict[str, Callable[..., Any]] = {"call": _call, **(operations or {})}
-        self.is_grader = namespace is None
+        self.is_trusted = namespace is None
         self.lent: dict[int, Any] = {}
         self.numbers: dict[int, int] = {}
-        self.broken = ""
+        self.prefix = b""
+
+    def to_stand_ins(self) -> "Channel":
+        other = Channel(self.wire, namespace=self.namespace)
+        other.prefix = _FOR_STAND_INS
+        return other
 
     def request(self, operation: str, *values: Any) -> Any:
-        self._send(self._framed([operation, encode(values, self._lend)]))
+        self.wire.send(self._framed([operation, encode(values, self._lend)]))
         while (message := self._receive())[0] not in ("returned", "raised"):
             self._answer(message)
         try:
             if message[0] == "returned":
-                if not self.is_grader and message[2]:
+                if not self.is_trusted and message[2]:
                     _mirror(values, decode(message[2], self._borrow))
                 return decode(message[1], self._borrow)
-            error = _crash(decode(message[1])).as_exception()
+            error = crash_from(decode(message[1])).as_exception()
         except Exception:
-            raise self._break("sent a reply that makes no sense") from None
+            raise self.wire.fault("sent a reply that makes no sense") from None
         raise error
 
     def serve(self) -> None:
@@ -104,24 +142,24 @@ class Channel:
             name, sent = message
             operation, values = self.operations[name], decode(sent, self._borrow)
         except Exception:
-            raise self._break("sent a request that makes no sense") from None
+            raise self.wire.fault("sent a request that makes no sense") from None
         # KeyboardInterrupt is how the grader's clock stops it, but only a mistake in the student.
-        caught = Exception if self.is_grader else BaseException
+        caught = Exception if self.is_trusted else BaseException
         try:
             result = encode(operation(*values), self._lend)
             # A stand-in's changes to its arguments reach the student. Theirs never reach a test.
-            after = encode(values, self._lend) if self.is_grader else sent
+            after = encode(values, self._lend) if self.is_trusted else sent
             reply = self._framed(["returned", result, after if after[2:] != sent[2:] else None])
         except Broken:
             raise
         except caught as error:
             reply = self._framed(["raised", encode(astuple(crash_of(error, self.namespace)))])
-        self._send(reply)
+        self.wire.send(reply)
 
     def _lend(self, value: Any) -> list[Any]:
         if isinstance(value, Handle) and value._channel is self:
             return ["yours", value._number]
-        if self.is_grader and not isinstance(value, FunctionType | MethodType | np.ufunc):
+        if self.is_trusted and not isinstance(value, FunctionType | MethodType | np.ufunc):
             raise TypeError(f"a {type(value).__name__} is not plain data or a function")
         number = self.numbers.setdefault(id(value), len(self.numbers))
         self.lent[number] = value
@@ -139,43 +177,29 @@ class Channel:
         body = json.dumps(message, check_circular=False).encode()
         if len(body) > MAX_FRAME:
             raise TooLarge
-        return len(body).to_bytes(4) + body
-
-    def _send(self, frame: bytes) -> None:
-        if self.broken:
-            raise Broken(self.broken)
-        try:
-            self.writer.write(frame)
-            self.writer.flush()
-        except OSError:
-            raise self._break("ended") from None
+        return self.prefix + body
 
     def _receive(self) -> list[Any]:
-        size = int.from_bytes(self.reader.read(4))
-        if size > MAX_FRAME:
-            raise self._break("sent more than the limit")
-        body = self.reader.read(size)
-        if not body or len(body) < size:
-            raise self._break("ended")
+        body = self.wire.receive()
+        while self.relay and body.startswith(_FOR_STAND_INS):
+            self.wire.send(self.relay(body.removeprefix(_FOR_STAND_INS)))
+            body = self.wire.receive()
         try:
             message = json.loads(body)
         except (ValueError, RecursionError):
             message = None
         if not isinstance(message, list) or not message:
-            raise self._break("sent something other than a message")
+            raise self.wire.fault("sent something other than a message")
         return message
-
-    def _break(self, why: str) -> Broken:
-        self.broken = why
-        return Broken(why)
 
 
 def _call(function: Callable[..., Any], args: Any, kwargs: Any) -> Any:
     return function(*args, **kwargs)
 
 
-def _crash(fields: Any) -> Crash:
-    kind, text, line, where, shapes, near, builtin, inside = fields
+def crash_from(fields: Any) -> Crash:
+    """Whatever the other end says, each field gets its type and a bound on its size."""
+    kind, text, line, where, shapes, near, builtin, inside, outdated = fields
     return Crash(
         str(kind)[:60],
         str(text)[:300],
@@ -185,6 +209,7 @@ def _crash(fields: Any) -> Crash:
         [str(each)[:60] for each in near[:1]],
         str(builtin),
         str(inside)[:300],
+        outdated is True,
     )
 
 

@@ -1,27 +1,27 @@
-"""Start and end the student's process: forked from a warm server, or afresh without fork."""
+"""Start and end children: forked from a warm server, or afresh where there is no fork.
 
-import contextlib
-import gc
-import importlib
+A child's program is a module with `warm_up(modules)` and `serve(reader, writer)`.
+"""
+
 import json
 import os
-import shutil
-import signal
 import socket
 import subprocess
 import sys
-import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import IO, Any, NoReturn, Protocol
+from typing import IO, Any, Protocol
 
 from purrceptron.course.limits import Limits
-from purrceptron.run import child
-from purrceptron.sandbox import confine
 
 _PASSED_ON = ("PATH", "HOME", "USERPROFILE", "APPDATA", "SYSTEMROOT", "TMPDIR", "TEMP", "TMP")
 _PASSED_ON_PREFIXES = ("PYTHON", "LD_LIBRARY_PATH", "OPENBLAS_")
+
+
+class MachineFault(BaseException):
+    """Not the student's doing, so it must never be taken for a failed test."""
 
 
 def clean_environment() -> dict[str, str]:
@@ -30,175 +30,120 @@ def clean_environment() -> dict[str, str]:
         k: v for k, v in os.environ.items() if k in _PASSED_ON or k.startswith(_PASSED_ON_PREFIXES)
     }
     threads = {f"{library}_NUM_THREADS": "1" for library in ("OPENBLAS", "OMP", "MKL")}
-    return kept | threads | {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "MPLBACKEND": "agg"}
+    return kept | threads | {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1"}
 
 
 @dataclass(frozen=True)
-class Process:
+class Child:
     pid: int
     reader: IO[bytes]
     writer: IO[bytes]
 
-    def close(self) -> None:
+    def close_pipes(self) -> None:
         for pipe in (self.reader, self.writer):
-            with contextlib.suppress(OSError):
+            with suppress(OSError):
                 pipe.close()
 
 
 class Launcher(Protocol):
-    """Runs one process at a time, in a fresh folder that shows the lesson's files."""
+    def preload(self, modules: Sequence[str]) -> None:
+        """Import these once for all children, where that can be done."""
 
-    confines: bool
+    def start(self, folder: Path) -> Child: ...
 
-    def start(self) -> Process: ...
-
-    def stop(self) -> int:
+    def stop(self, child: Child) -> int:
         """End it, and give its exit status; negative for a signal."""
+
+    def close(self) -> None: ...
+
+
+def launcher_for(
+    program: str, stage: Path, limits: Limits, readable: list[str], secrets: list[str] | None
+) -> Launcher:
+    """Unless `secrets` is None, children are confined, and cannot read those folders."""
+    if sys.platform == "linux" and hasattr(os, "fork"):
+        return ForkServer([program, str(stage), asdict(limits), readable, secrets])
+    if secrets is not None:
+        raise MachineFault("this machine cannot confine students' code")
+    return Spawner(program)
 
 
 class Spawner:
     """Without confinement or fork: for the user's own code, and on any system."""
 
-    def __init__(self, stage: Path) -> None:
-        self.stage, self.confines = stage, False
-        self.running: subprocess.Popen[bytes] | None = None
+    def __init__(self, program: str) -> None:
+        self.program = program
+        self.running: dict[int, subprocess.Popen[bytes]] = {}
 
-    def start(self) -> Process:
-        self.scratch = Path(tempfile.mkdtemp(dir=self.stage))
-        shutil.copytree(self.stage / "lesson", self.scratch, dirs_exist_ok=True)
-        self.running = running = subprocess.Popen(
-            [sys.executable, "-P", "-m", child.__name__],
+    def preload(self, modules: Sequence[str]) -> None:
+        """Each child imports for itself."""
+
+    def start(self, folder: Path) -> Child:
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "purrceptron.sandbox.server", self.program],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            cwd=self.scratch,
+            cwd=folder,
             env=clean_environment(),
         )
-        assert running.stdin and running.stdout
-        return Process(running.pid, running.stdout, running.stdin)
+        assert process.stdin and process.stdout
+        self.running[process.pid] = process
+        return Child(process.pid, process.stdout, process.stdin)
 
-    def stop(self) -> int:
-        if self.running is None:
-            return 0
-        self.running.kill()
-        status = self.running.wait()
-        shutil.rmtree(self.scratch, ignore_errors=True)
-        return status
+    def stop(self, child: Child) -> int:
+        process = self.running.pop(child.pid)
+        process.kill()
+        return process.wait()
+
+    def close(self) -> None:
+        for process in list(self.running.values()):
+            process.kill()
+            process.wait()
 
 
 class ForkServer:
-    """Make it before loading anything secret: every child inherits this process's memory."""
+    """A fresh interpreter, so that its children inherit nothing of the grader's memory."""
 
-    def __init__(self, stage: Path) -> None:
-        self.confines = False
-        self.control, theirs = socket.socketpair()
-        if os.fork() == 0:
-            self.control.close()
-            _serve(theirs, stage)
-        theirs.close()
+    def __init__(self, settings: list[Any]) -> None:
+        self.control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with theirs:
+            self.server = subprocess.Popen(
+                [sys.executable, "-P", "-m", "purrceptron.sandbox.server"],
+                stdin=theirs.fileno(),
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                env=clean_environment(),
+                start_new_session=True,  # it must outlive a Ctrl-C, to clear up
+            )
+        self._tell(settings)
 
-    def prepare(
-        self, modules: Sequence[str], limits: Limits, secrets: Sequence[str] | None
-    ) -> None:
-        """Import these once for all. Unless `secrets` is None, confine, and hide those folders."""
-        self._ask([list(modules), vars(limits), secrets])
-        self.confines = secrets is not None
+    def preload(self, modules: Sequence[str]) -> None:
+        for start in range(0, len(modules), 200):
+            self._tell(["preload", modules[start : start + 200]])
 
-    def start(self) -> Process:
+    def start(self, folder: Path) -> Child:
         (their_reader, writer), (reader, their_writer) = os.pipe(), os.pipe()
         try:
-            pid = self._ask("start", their_reader, their_writer)
+            self._tell(["start", str(folder)], their_reader, their_writer)
         finally:
             os.close(their_reader)
             os.close(their_writer)
-        return Process(pid, open(reader, "rb"), open(writer, "wb"))  # noqa: SIM115
+        return Child(self._reply(), open(reader, "rb"), open(writer, "wb"))  # noqa: SIM115
 
-    def stop(self) -> int:
-        return self._ask("stop")
+    def stop(self, child: Child) -> int:
+        self._tell(["stop", child.pid])
+        return self._reply()
 
-    def _ask(self, message: Any, *descriptors: int) -> int:
+    def close(self) -> None:
+        self.control.close()
+        self.server.wait()
+
+    def _tell(self, message: Any, *descriptors: int) -> None:
         socket.send_fds(self.control, [json.dumps(message).encode()], descriptors)
+
+    def _reply(self) -> int:
         reply = json.loads(self.control.recv(4096) or b'"it ended"')
         if not isinstance(reply, int):
-            raise OSError(f"the server that starts students' code failed: {reply}")
+            raise MachineFault(f"the server that starts students' code failed: {reply}")
         return reply
-
-
-def _serve(control: socket.socket, stage: Path) -> NoReturn:
-    pid = 0
-    try:
-        child.silence(0, 1, 2)
-        os.closerange(3, control.fileno())
-        os.closerange(control.fileno() + 1, 1 << 16)
-        modules, settings, secrets = json.loads(control.recv(1 << 16))
-        rules = _warm_up(modules, stage, secrets)
-        control.send(b"0")
-        while (received := socket.recv_fds(control, 64, 2))[0]:
-            if descriptors := received[1]:
-                scratch = Path(tempfile.mkdtemp(dir=stage))
-                if (pid := os.fork()) == 0:
-                    control.close()
-                    _be_child(descriptors, stage, scratch, Limits(**settings), rules)
-                for descriptor in descriptors:
-                    os.close(descriptor)
-                control.send(str(pid).encode())
-            else:
-                status, pid = _reap(pid), 0
-                control.send(str(status).encode())
-                with contextlib.suppress(RecursionError):
-                    shutil.rmtree(scratch, ignore_errors=True)
-    except Exception as error:
-        control.send(json.dumps(repr(error)).encode())
-    finally:
-        # Also reached when the grader is killed, since that closes the socket.
-        try:
-            _reap(pid)
-            shutil.rmtree(stage, ignore_errors=True)
-        finally:
-            os._exit(0)
-
-
-def _reap(pid: int) -> int:
-    if not pid:
-        return 0
-    os.kill(pid, signal.SIGKILL)
-    return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
-
-
-def _warm_up(modules: list[str], stage: Path, secrets: list[str] | None) -> Any:
-    for module in modules:
-        with contextlib.suppress(ImportError):
-            importlib.import_module(module)
-    rules = None
-    if secrets is not None:
-        # Landlock's layers add up. The long list of rules is paid for once, here.
-        libraries = confine.libraries()
-        rules = libraries, confine.system_call_filter()
-        hidden = [Path(each).resolve() for each in secrets]
-        confine.restrict_files(confine.around(libraries, hidden), stage, list_only=libraries)
-    gc.freeze()
-    return rules
-
-
-def _be_child(
-    descriptors: list[int], stage: Path, scratch: Path, limits: Limits, rules: Any
-) -> NoReturn:
-    try:
-        confine.die_with_parent()
-        os.chdir(scratch)
-        for name in os.listdir(stage / "lesson"):
-            os.symlink(stage / "lesson" / name, name)
-        sys.path.insert(0, str(stage / "lesson"))
-        os.environ.clear()
-        os.environ.update(HOME=str(scratch), TMPDIR=str(scratch), MPLBACKEND="agg")
-        os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
-        tempfile.tempdir = str(scratch)
-        confine.limit_resources(limits.memory_mb, limits.file_mb)
-        if rules:
-            libraries, system_calls = rules
-            confine.restrict_files([*libraries, stage / "lesson", stage / "datasets"], scratch)
-            system_calls.load()
-        with open(descriptors[0], "rb") as reader, open(descriptors[1], "wb") as writer:
-            child.serve(reader, writer)
-    finally:
-        os._exit(1)

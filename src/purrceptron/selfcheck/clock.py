@@ -1,6 +1,7 @@
 """Stop code that runs too long, on any system."""
 
 import _thread
+import signal
 import threading
 import time
 from collections.abc import Callable
@@ -28,6 +29,8 @@ def limited(action: Callable[[], T], expired: Callable[[], bool]) -> T:
                 return
 
     watcher = threading.Thread(target=watch, daemon=True)
+    # A job in the background starts with Ctrl-C ignored, and then nothing would interrupt it.
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         try:
             watcher.start()
@@ -38,6 +41,8 @@ def limited(action: Callable[[], T], expired: Callable[[], bool]) -> T:
     except BaseException:
         if not fired.is_set():
             raise
+    finally:
+        signal.signal(signal.SIGINT, handler)
     if fired.is_set():
         raise TimeUp
     return result

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from purrceptron.selfcheck.lesson import Key
+from purrceptron.selfcheck.lesson import Check
 from purrceptron.selfcheck.plain import kind_of
 from purrceptron.selfcheck.verdict import listed
 
@@ -32,37 +32,37 @@ class Part:
     right: bool
 
 
-def close(got: Any, want: Any, key: Key) -> Any:
+def close(got: Any, want: Any, check: Check) -> Any:
     """Entry by entry. The shapes must be compared first, as this broadcasts."""
     with np.errstate(all="ignore"):
-        return (got == want) | (np.abs(got - want) <= key.atol + key.rtol * np.abs(want))
+        return (got == want) | (np.abs(got - want) <= check.atol + check.rtol * np.abs(want))
 
 
-def parts(got: Any, want: Any, key: Key) -> list[Part]:
+def parts(got: Any, want: Any, check: Check) -> list[Part]:
     if got is None and want is not None:
         raise Malformed("no-return", "Your function returns `None`. End it with `return`.")
-    if isinstance(key.returns, str):
-        return list(_parts(key.returns, got, want, key))
-    if not _sequence(got, want) or len(got) != len(key.returns):
+    if isinstance(check.returns, str):
+        return list(_parts(check.returns, got, want, check))
+    if not _sequence(got, want) or len(got) != len(check.returns):
         raise Malformed(
             "wrong-count",
-            f"It should return {len(key.returns)} values, {listed(key.returns)}, "
+            f"It should return {len(check.returns)} values, {listed(check.returns)}, "
             f"but returns {_described(got)}.",
         )
     return [
-        part for each in zip(key.returns, got, want, strict=True) for part in _parts(*each, key)
+        part for each in zip(check.returns, got, want, strict=True) for part in _parts(*each, check)
     ]
 
 
-def faults(got: Any, want: Any, key: Key) -> list[str]:
+def faults(got: Any, want: Any, check: Check) -> list[str]:
     """The labels of the wrong parts, or why there are no parts. Empty for a right result."""
     try:
-        return [part.label for part in parts(got, want, key) if not part.right]
+        return [part.label for part in parts(got, want, check) if not part.right]
     except Malformed as malformed:
         return [str(malformed)]
 
 
-def _parts(label: str, got: Any, want: Any, key: Key) -> Iterator[Part]:
+def _parts(label: str, got: Any, want: Any, check: Check) -> Iterator[Part]:
     if isinstance(want, dict):
         if not isinstance(got, dict):
             raise _wrong_type(label, got, "a dictionary")
@@ -75,32 +75,32 @@ def _parts(label: str, got: Any, want: Any, key: Key) -> Iterator[Part]:
             raise Malformed("missing-key", f"`{label}` lacks {listed(missing)}.{has}")
         for name in want:
             inner = name if isinstance(name, str) else f"{label}[{name!r}]"
-            yield from _parts(inner, got[name], want[name], key)
+            yield from _parts(inner, got[name], want[name], check)
     elif isinstance(want, list) and all(map(_scalar, want)):
         if not _sequence(got, want):
             raise _wrong_type(label, got, "a list of numbers")
         items = [_numbers(label, item) for item in got]
         if any(item.size != 1 for item in items):
             raise Malformed("wrong-type", f"Each entry of `{label}` should be a single number.")
-        yield _part(label, np.array([item.item() for item in items]), _numbers(label, want), key)
+        yield _part(label, np.array([item.item() for item in items]), _numbers(label, want), check)
     elif isinstance(want, list | tuple):
         if not _sequence(got, want) or len(got) != len(want):
             message = f"`{label}` should hold {len(want)} items, but is {_described(got)}."
             raise Malformed("wrong-count", message)
         for index, pair in enumerate(zip(got, want, strict=True)):
-            yield from _parts(f"{label}[{index}]", pair[0], pair[1], key)
+            yield from _parts(f"{label}[{index}]", pair[0], pair[1], check)
     elif _scalar(want) or (isinstance(want, np.ndarray) and want.dtype.kind in "biufc"):
         numbers = _numbers(label, got)
         if _scalar(want) and numbers.size == 1:
             numbers = numbers.reshape(())
-        yield _part(label, numbers, _numbers(label, want), key)
+        yield _part(label, numbers, _numbers(label, want), check)
     elif not np.array_equal(np.array(got, dtype=object), np.array(want, dtype=object)):
         raise Malformed("wrong-values", f"`{label}` should be {want!r}, but is {got!r:.200}.")
 
 
-def _part(label: str, got: NDArray[Any], want: NDArray[Any], key: Key) -> Part:
+def _part(label: str, got: NDArray[Any], want: NDArray[Any], check: Check) -> Part:
     right = got.shape == want.shape and (
-        got.tobytes() == want.tobytes() or bool(close(got, want, key).all())
+        got.tobytes() == want.tobytes() or bool(close(got, want, check).all())
     )
     return Part(label, got, want, right)
 

@@ -13,6 +13,8 @@ from typing import Any
 
 import numpy as np
 
+from purrceptron.selfcheck.versions import ran_on_older_numpy
+
 
 @dataclass(frozen=True)
 class Crash:
@@ -24,6 +26,7 @@ class Crash:
     near: list[str] = field(default_factory=list)  # names that a mistyped one may have meant
     builtin: str = "Exception"  # the nearest built-in class
     inside: str = ""  # where it was, if in a function from another cell
+    outdated: bool = False  # an older numpy would have let it pass
 
     def __str__(self) -> str:
         said = f"{self.kind}: {self.text.rstrip('. ')}" if self.text else self.kind
@@ -32,6 +35,12 @@ class Crash:
         shapes = f" There, {', '.join(self.shapes)}." if self.shapes else ""
         inside = f" It happened in {self.inside}: check its arguments." * bool(self.inside)
         return f"{self.where}, `{self.line}`, raised {said}.{shapes}{inside}"
+
+    @property
+    def undefined(self) -> str:
+        """The name that it did not find."""
+        found = re.match(r"name '(\w+)' is not defined", self.text)
+        return found[1] if found and self.builtin == "NameError" else ""
 
     def as_exception(self) -> Exception:
         """An exception that `except ValueError` in a test catches, and that remembers this."""
@@ -45,13 +54,15 @@ class Crash:
         return error
 
 
-def crash_of(error: BaseException, namespace: dict[str, Any] | None) -> Crash:
-    """Describe an exception at the deepest line that belongs to the notebook."""
+def crash_of(error: BaseException, namespace: dict[str, Any] | None, test: str = "") -> Crash:
+    """Describe an exception at the deepest line that is the student's, and not of this test."""
     kind = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__
     text = str(error)[:300]
     builtin = next(each for each in type(error).__mro__ if each.__module__ == "builtins").__name__
     own = [
-        each for each in traceback.walk_tb(error.__traceback__) if each[0].f_globals is namespace
+        (frame, number)
+        for frame, number in traceback.walk_tb(error.__traceback__)
+        if frame.f_globals is namespace and frame.f_code.co_filename != test
     ]
     if not own:
         known = getattr(error, "crash", None)
@@ -65,7 +76,8 @@ def crash_of(error: BaseException, namespace: dict[str, Any] | None) -> Crash:
     names = dict.fromkeys(re.findall(r"(?<![\w.])[A-Za-z_]\w*", line.partition("#")[0]))
     shapes = [f"`{name}` {said}" for name in names if (said := _form(visible.get(name)))]
     near = _near(error, visible)
-    return Crash(kind, text, line, f"Line {number} of the cell", shapes[:8], near, builtin, inside)
+    where, outdated = f"Line {number} of the cell", ran_on_older_numpy(error, own[-1][0])
+    return Crash(kind, text, line, where, shapes[:8], near, builtin, inside, outdated)
 
 
 def _line(frame: FrameType, number: int) -> str:
@@ -107,14 +119,14 @@ class Discard(io.TextIOBase):
         return len(text)
 
 
+def refuse_input(prompt: object = "", /) -> str:
+    raise EOFError("input() was called")
+
+
 @contextlib.contextmanager
 def unattended() -> Iterator[None]:
     """Discard what the student's code prints, and never wait for typing."""
-
-    def refuse(prompt: object = "", /) -> str:
-        raise EOFError("input() was called")
-
-    asks, builtins.input = builtins.input, refuse
+    asks, builtins.input = builtins.input, refuse_input
     sink: Any = Discard()
     try:
         with contextlib.redirect_stdout(sink), contextlib.redirect_stderr(sink):

@@ -1,20 +1,18 @@
 """Try an answer on cases and reach a verdict. The notebook and the grader both come here."""
 
 import functools
-import traceback
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, Protocol
 
-import numpy as np
-
 from purrceptron.selfcheck.compare import faults
 from purrceptron.selfcheck.crash import Crash, crash_of
-from purrceptron.selfcheck.diagnose.cause import NOT_ATTEMPTED, Attempt, crashed, diagnose
+from purrceptron.selfcheck.diagnose.cause import Attempt, diagnose
 from purrceptron.selfcheck.diagnose.traits import Traits, has_loop, traits_of
-from purrceptron.selfcheck.lesson import Key, Lesson
-from purrceptron.selfcheck.plain import decode, encode
+from purrceptron.selfcheck.lesson import Check, Lesson
+from purrceptron.selfcheck.plain import decode, encode, function_from
 from purrceptron.selfcheck.render import shown
-from purrceptron.selfcheck.verdict import Failed, Verdict, undefined
+from purrceptron.selfcheck.verdict import Failed, Verdict, fix_first, undefined
 
 
 class Answers(Protocol):
@@ -47,59 +45,56 @@ class LocalAnswers:
         return has_loop(self.namespace[name])
 
 
-@functools.cache
-def _probe(source: str) -> Any:
-    scope: dict[str, Any] = {}
-    exec(source, {"np": np}, scope)
-    return scope.popitem()[1]
-
-
 def try_case(answer: Any, case: Any, probe: str | None, namespace: dict[str, Any] | None) -> Any:
     """Call an answer with fresh copies. Gives plain data, or a Crash."""
     try:
         arguments = decode(case)
-        return decode(encode(_probe(probe)(answer, *arguments) if probe else answer(*arguments)))
+        got = function_from(probe)(answer, *arguments) if probe else answer(*arguments)
+        return decode(encode(got))
     except (Exception, SystemExit) as error:
         return crash_of(error, namespace)
 
 
-def is_right(got: Any, want: Any, key: Key) -> bool:
-    return not isinstance(got, Crash) and not faults(got, want, key)
+def is_right(got: Any, want: Any, check: Check) -> bool:
+    return not isinstance(got, Crash) and not faults(got, want, check)
 
 
 def judge(lesson: Lesson, name: str, answers: Answers) -> Verdict:
     """The verdict on the visible cases of a declared exercise."""
-    key = lesson.task(name).key
-    if key is None:
-        raise LookupError(f"checks.py declares no cases for {name!r}")
+    check = lesson.exercise(name).check
+    assert check
     answer = answers.get(name)
     if not callable(answer):
         message = f"`{name}` is no longer a function: a later line assigns to it. Rename that one."
         return Verdict("error", message, "name-reused")
-    expected = [decode(each) for each in key.expected]
-    results = [try_case(answer, case, key.probe, answers.namespace) for case in key.cases]
-    wrong = [i for i, got in enumerate(results) if not is_right(got, expected[i], key)]
+    expected = [decode(each) for each in check.expected]
+    results = [try_case(answer, case, check.probe, answers.namespace) for case in check.cases]
+    wrong = [i for i, got in enumerate(results) if not is_right(got, expected[i], check)]
     if not wrong:
-        advice = _LOOP_ADVICE if not key.loops and answers.has_loop(name) else ""
-        return Verdict("passed", "Passed.", advice=advice)
+        return passed(name, check, answers)
 
     first = next((i for i in wrong if isinstance(results[i], Crash)), wrong[0])
 
     def is_repeatable() -> bool:
-        again = try_case(answer, key.cases[first], key.probe, answers.namespace)
+        again = try_case(answer, check.cases[first], check.probe, answers.namespace)
         return str(encode(again)) == str(encode(results[first]))
 
     traits = functools.partial(answers.traits, name)
-    verdict = diagnose(Attempt(key, results, expected, lesson.variables, traits, is_repeatable))
+    verdict = diagnose(Attempt(check, results, expected, lesson.variables, traits, is_repeatable))
     # The failing case is shown only in the student's own notebook.
     if verdict.status == "not_attempted" or answers.namespace is None:
         return verdict
-    arguments = zip(key.parameters, decode(key.cases[first]), strict=False)
+    arguments = zip(check.parameters, decode(check.cases[first]), strict=False)
     evidence = [("Given", "\n".join(shown(value, label) for label, value in arguments))]
     if not isinstance(results[first], Crash):
-        evidence += [("Yours", shown(results[first], key.returns))]
-    evidence += [("Expected", shown(expected[first], key.returns))]
+        evidence += [("Yours", shown(results[first], check.returns))]
+    evidence += [("Expected", shown(expected[first], check.returns))]
     return replace(verdict, evidence=tuple(each for each in evidence if each[1]))
+
+
+def passed(name: str, check: Check, answers: Answers) -> Verdict:
+    advice = _LOOP_ADVICE if not check.loops and answers.has_loop(name) else ""
+    return Verdict("passed", "Passed.", advice=advice)
 
 
 _LOOP_ADVICE = (
@@ -108,18 +103,11 @@ _LOOP_ADVICE = (
 )
 
 
-def failed_test(error: BaseException, source: str, name: str, answers: Answers) -> Verdict:
-    """The verdict on a test cell, compiled as "<test>", that raised."""
-    if isinstance(error, Failed):
-        return error.verdict
-    crash = crash_of(error, answers.namespace)
-    if crash.kind == "NotImplementedError" and answers.traits(name).stub:
-        return NOT_ATTEMPTED
-    if crash.where:
-        return crashed(crash)
-    frames = traceback.walk_tb(error.__traceback__)
-    numbers = [number for frame, number in frames if frame.f_code.co_filename == "<test>"]
-    line = f" `{source.splitlines()[numbers[-1] - 1].strip()}`" if numbers else ""
-    if crash.kind == "AssertionError":
-        return Verdict("failed", f"The test{line} does not hold. {crash.text}".strip(), "assertion")
-    return Verdict("error", f"The test{line} raised {crash}", "unusable-result")
+def blame_helpers(
+    verdict: Verdict, name: str, answers: Answers, is_broken: Callable[[str], bool]
+) -> Verdict:
+    """Without the master's helpers to try it with, a failure may be a helper's alone."""
+    if verdict.status in ("passed", "not_attempted"):
+        return verdict
+    broken = [helper for helper in answers.traits(name).calls if is_broken(helper)]
+    return fix_first(broken) if broken else verdict

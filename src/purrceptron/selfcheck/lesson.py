@@ -1,18 +1,21 @@
 """A released lesson, as selfcheck.json describes it. It holds outputs, and no solution."""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 FILE = "selfcheck.json"
+FORMAT = 2
+CHECK_SECONDS = 3
 
 # What one call gave, as JSON: ["returned", value] or ["raised", type, text].
 Outcome = list[Any]
 
 
 @dataclass(frozen=True)
-class Key:
+class Check:
     """The visible cases of one exercise, with what right and wrong answers make of them."""
 
     parameters: list[str]
@@ -23,9 +26,11 @@ class Key:
     cases: list[Any]  # encoded, so that each call decodes fresh copies
     expected: list[Any]
     mistakes: list[tuple[str, str, list[Outcome]]]  # id, hint, outcome per case
-    slips: list[tuple[str, str, list[float]]]  # id, message, signature
     unused: list[int]  # positions of the arguments that a right answer need not read
     loops: bool  # whether the master has a loop
+    # What a loop over the examples gives when it goes wrong: id, message, signature.
+    loop_mistakes: list[tuple[str, str, list[float]]] = field(default_factory=list)
+    locate: str | None = None
 
 
 @dataclass(frozen=True)
@@ -33,16 +38,20 @@ class Test:
     id: str
     source: str
     points: float
+    # False where the master's own last value, such as `False`, shows that it is only for show.
+    ends_in_score: bool = True
 
 
 @dataclass(frozen=True)
-class Task:
-    """One exercise: a solution cell and the test cells that follow it."""
+class Exercise:
+    """Solution cells, and the test cells that follow them."""
 
     name: str
+    notebook: str
+    cells: list[str]  # the IDs of its solution cells
     reread: str
     tests: list[Test]
-    key: Key | None  # None where the tests are ordinary assertions
+    check: Check | None  # None where all its tests are ordinary ones
 
     @property
     def points(self) -> float:
@@ -52,29 +61,65 @@ class Task:
 @dataclass(frozen=True)
 class Lesson:
     name: str
-    tasks: list[Task]
+    notebooks: dict[str, dict[str, Any]]  # as released, by name
+    exercises: list[Exercise]
     variables: list[str]  # what the demonstration cells assign
-    notebook: dict[str, Any]  # as released
-    files: list[str]  # released beside it
+    files: list[str]  # released beside the notebooks
     source_digest: str
+    needs: dict[str, float] = field(default_factory=dict)  # limits that the master raises
+    limits: dict[str, Any] = field(default_factory=dict)  # the course's, when it was released
+    unproved: list[str] = field(default_factory=list)  # tests that the master does not pass
 
     @classmethod
     def read(cls, folder: Path) -> "Lesson":
         stored = json.loads((folder / FILE).read_bytes())
-        for task in stored["tasks"]:
-            task["tests"] = [Test(**test) for test in task["tests"]]
-            task["key"] = task["key"] and Key(**task["key"])
-        return cls(**{**stored, "tasks": [Task(**task) for task in stored["tasks"]]})
+        if stored.pop("format", 1) == 1:
+            _migrate_from_format_1(stored)
+        for each in stored["exercises"]:
+            each["tests"] = [Test(**test) for test in each["tests"]]
+            each["check"] = each["check"] and Check(**each["check"])
+        return cls(**{**stored, "exercises": [Exercise(**each) for each in stored["exercises"]]})
+
+    def as_bytes(self) -> bytes:
+        stored = {"format": FORMAT, **asdict(self)}
+        return json.dumps(stored, separators=(",", ":")).encode() + b"\n"
 
     @property
     def points(self) -> float:
-        return sum(task.points for task in self.tasks)
+        return sum(each.points for each in self.exercises)
 
     @property
     def names(self) -> list[str]:
-        return [task.name for task in self.tasks]
+        return [each.name for each in self.exercises]
 
-    def task(self, name: str) -> Task:
-        if name not in self.names:
-            raise LookupError(f"{self.name} has no exercise {name!r}: {', '.join(self.names)}")
-        return self.tasks[self.names.index(name)]
+    @property
+    def checked(self) -> list[str]:
+        """The exercises that `check` can be called on."""
+        return [each.name for each in self.exercises if each.check]
+
+    def exercise(self, name: str) -> Exercise:
+        for each in self.exercises:
+            if each.name == name and each.check:
+                return each
+        raise LookupError(f"{self.name} has no check of {name!r}: {', '.join(self.checked)}")
+
+    def exercises_of(self, notebook: str) -> list[Exercise]:
+        return [each for each in self.exercises if each.notebook == notebook]
+
+    def label(self, notebook: str, name: str) -> str:
+        return label(notebook, name, self.notebooks)
+
+
+def label(notebook: str, name: str, notebooks: Collection[str]) -> str:
+    """What to call an exercise or a cell, since two notebooks may use the same name."""
+    return f"{notebook}/{name}" if len(notebooks) > 1 else name
+
+
+def _migrate_from_format_1(stored: dict[str, Any]) -> None:
+    name = stored["name"]
+    stored["notebooks"] = {name: stored.pop("notebook")}
+    stored["exercises"] = stored.pop("tasks")
+    for each in stored["exercises"]:
+        each.update(notebook=name, cells=[each["name"]], check=each.pop("key"))
+        if each["check"]:
+            del each["check"]["slips"]

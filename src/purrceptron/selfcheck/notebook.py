@@ -1,7 +1,9 @@
 """The two calls that a student sees: check("name") and score_card()."""
 
+import ast
 import functools
 import sys
+import traceback
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
@@ -11,65 +13,111 @@ from typing import Any
 import numpy as np
 
 from purrceptron.selfcheck.clock import TimeUp, after_cpu, limited
-from purrceptron.selfcheck.crash import unattended
-from purrceptron.selfcheck.judge import LocalAnswers, failed_test, judge
-from purrceptron.selfcheck.lesson import FILE, Lesson, Task
+from purrceptron.selfcheck.crash import crash_of, unattended
+from purrceptron.selfcheck.diagnose.cause import NOT_ATTEMPTED
+from purrceptron.selfcheck.judge import LocalAnswers, blame_helpers, judge
+from purrceptron.selfcheck.lesson import CHECK_SECONDS, FILE, Exercise, Lesson, Test
 from purrceptron.selfcheck.render import score_bundle, verdict_bundle
-from purrceptron.selfcheck.verdict import PASSED, Failed, Verdict, fix_first, timed_out
+from purrceptron.selfcheck.stamp import STAMP, cell_of, stamp
+from purrceptron.selfcheck.testcell import (
+    checks_in,
+    earned,
+    failed_test,
+    ordinary_part,
+    partly_right,
+    score_in,
+)
+from purrceptron.selfcheck.verdict import PASSED, Failed, Verdict, timed_out
 
-SECONDS = 5
+_TEST = "<test>"
 
 
 def check(name: str) -> None:
     """Try the exercise of that name on its visible cases, and say what is wrong with it."""
     lesson = _lesson()
     answers = LocalAnswers(sys._getframe(1).f_globals, lesson.names)
-    lesson.task(name)
-    verdict = _guarded(lambda: judge(lesson, name, answers))
-    if verdict.status in ("failed", "error", "timeout"):
-        calls = answers.traits(name).calls
-        earlier = lesson.tasks[: lesson.names.index(name)]
-        needed = [task for task in earlier if task.name in calls]
-        if broken := [task.name for task in needed if not _tested(lesson, task, answers).passed]:
-            verdict = fix_first(broken)
-    _show(verdict_bundle(name, verdict))
+    exercise = lesson.exercise(name)
+    assert exercise.check
+    earlier = {each.name: each for each in lesson.exercises[: lesson.exercises.index(exercise)]}
+
+    def is_broken(helper: str) -> bool:
+        return helper in earlier and not _tested(lesson, earlier[helper], answers)[0].passed
+
+    verdict = blame_helpers(_checked(lesson, name, answers), name, answers, is_broken)
     if not verdict.passed:
+        _show(verdict_bundle(name, verdict))
         raise Failed(name, verdict) from None
+    passed_on = stamp(cell_of(answers.get(name)), exercise.check)
+    _show(verdict_bundle(name, verdict), {STAMP: passed_on})
 
 
 def score_card() -> None:
-    """Run every check of the lesson, and add up the points."""
+    """Run every check of the notebook, and add up the points."""
     lesson = _lesson()
     answers = LocalAnswers(sys._getframe(1).f_globals, lesson.names)
-    _show(score_bundle([(task, _tested(lesson, task, answers)) for task in lesson.tasks]))
+
+    def defined(exercises: list[Exercise]) -> int:
+        return sum(each.name in answers.namespace for each in exercises)
+
+    exercises = max(map(lesson.exercises_of, lesson.notebooks), key=defined)
+    _show(score_bundle([(each, *_tested(lesson, each, answers)) for each in exercises]))
 
 
-def _tested(lesson: Lesson, task: Task, answers: LocalAnswers) -> Verdict:
-    def quiet_check(name: str) -> None:
-        if not (verdict := judge(lesson, name, answers)).passed:
-            raise Failed(name, verdict)
+def _checked(lesson: Lesson, name: str, answers: LocalAnswers) -> Verdict:
+    seconds = lesson.limits.get("cpu_seconds", CHECK_SECONDS)
+    return _guarded(lambda: judge(lesson, name, answers), seconds)
+
+
+def _tested(lesson: Lesson, exercise: Exercise, answers: LocalAnswers) -> tuple[Verdict, float]:
+    """The first verdict that is not a pass, and the points of all its test cells."""
+    failures, score = [], 0.0
+    for test in exercise.tests:
+        checks = [_checked(lesson, n, answers) for n in checks_in(test.source, lesson.checked)]
+        failed = [each for each in checks if not each.passed]
+        verdict, points = (failed[0], 0.0) if failed else _ordinary(lesson, test, answers)
+        score += points
+        if not verdict.passed:
+            failures.append(verdict)
+    return (failures or [PASSED])[0], score
+
+
+def _ordinary(lesson: Lesson, test: Test, answers: LocalAnswers) -> tuple[Verdict, float]:
+    source, score = ordinary_part(test.source, lesson.checked), 0.0
 
     def run() -> Verdict:
-        answers.get(task.name)
-        for test in task.tests:
-            scope = {**answers.namespace, "check": quiet_check}
-            try:
-                exec(compile(test.source, "<test>", "exec"), scope)
-            except Exception as error:
-                return failed_test(error, test.source, task.name, answers)
-        return PASSED
+        nonlocal score
+        try:
+            value = _last_value(source, dict(answers.namespace))
+        except NotImplementedError:
+            return NOT_ATTEMPTED
+        except Exception as error:
+            places = traceback.extract_tb(error.__traceback__)
+            numbers = [each.lineno or 1 for each in places if each.filename == _TEST]
+            line = source.split("\n")[numbers[-1] - 1] if numbers else ""
+            return failed_test(crash_of(error, answers.namespace), line)
+        score = earned(score_in(repr(value), test.ends_in_score), test.points)
+        return partly_right(score, test.points)
 
-    return _guarded(run)
+    return _guarded(run, lesson.limits.get("cell_seconds", CHECK_SECONDS)), score
 
 
-def _guarded(action: Callable[[], Verdict]) -> Verdict:
+def _last_value(source: str, scope: dict[str, Any]) -> Any:
+    tree = ast.parse(source)
+    last: ast.expr = ast.Constant(None, lineno=1, col_offset=0)
+    if tree.body and isinstance(end := tree.body[-1], ast.Expr):
+        last, tree.body = end.value, tree.body[:-1]
+    exec(compile(tree, _TEST, "exec"), scope)
+    return eval(compile(ast.Expression(last), _TEST, "eval"), scope)
+
+
+def _guarded(action: Callable[[], Verdict], seconds: float) -> Verdict:
     # Warnings are caught because nbgrader fails any test cell that writes to stderr.
     with unattended(), warnings.catch_warnings(record=True) as caught, np.errstate(over="warn"):
         warnings.simplefilter("default")
         try:
-            verdict = limited(action, after_cpu(SECONDS))
+            verdict = limited(action, after_cpu(seconds))
         except TimeUp:
-            return timed_out(SECONDS)
+            return timed_out(seconds)
         except Failed as failed:
             return failed.verdict
     if verdict.passed and any("overflow" in str(each.message) for each in caught):
@@ -97,9 +145,9 @@ def _read(folder: Path, _modified: float) -> Lesson:
     return Lesson.read(folder)
 
 
-def _show(bundle: dict[str, str]) -> None:
+def _show(bundle: dict[str, str], metadata: dict[str, str] | None = None) -> None:
     if "ipykernel" in sys.modules:
         display: Any = sys.modules["IPython.display"].display
-        display(bundle, raw=True)
+        display(bundle, raw=True, metadata=metadata)
     else:
         print(bundle["text/plain"])

@@ -95,3 +95,11 @@ _CONTAINERS: dict[str, Callable[[list[Any]], Any]] = {"tuple": tuple, "list": li
 def kind_of(value: object) -> str:
     """The name of a value's type, or of the type that it stands for."""
     return value.kind if isinstance(value, Opaque) else type(value).__name__
+
+
+@functools.cache
+def function_from(source: str) -> Any:
+    """A function that the release carries as its source. It may use only `np`."""
+    scope: dict[str, Any] = {}
+    exec(source, {"np": np}, scope)
+    return scope.popitem()[1]

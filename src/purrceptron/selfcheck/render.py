@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from purrceptron.selfcheck.lesson import Task
+from purrceptron.selfcheck.lesson import Exercise
 from purrceptron.selfcheck.verdict import Verdict
 
 # A sign and a word go with each colour.
@@ -96,21 +96,21 @@ def verdict_bundle(name: str, verdict: Verdict) -> dict[str, str]:
     return {"text/plain": text, "text/html": _card(colour, body)}
 
 
-def score_bundle(verdicts: list[tuple[Task, Verdict]]) -> dict[str, str]:
-    score = sum(task.points for task, verdict in verdicts if verdict.passed)
-    heading = f"Score card: {score:g} of {sum(task.points for task, _ in verdicts):g} points"
-    todo = [task.name for task, verdict in verdicts if not verdict.passed]
+def score_bundle(scored: list[tuple[Exercise, Verdict, float]]) -> dict[str, str]:
+    total = sum(score for _, _, score in scored)
+    heading = f"Score card: {total:g} of {sum(each.points for each, _, _ in scored):g} points"
+    todo = [exercise.name for exercise, verdict, _ in scored if not verdict.passed]
     after = (
         f"Next: go back to `{todo[0]}`, and run the check under it."
         if todo
         else "Every exercise passes. Look over your written answer, and save the notebook."
     )
     lines, rows = [], []
-    for task, verdict in verdicts:
+    for exercise, verdict, score in scored:
         sign, word, _ = _LOOKS[verdict.status]
-        points = f"{task.points if verdict.passed else 0:g} / {task.points:g}"
-        lines.append(f"  {task.name:<28} {word:<16} {points}")
-        cells = (marked_up(f"{sign} `{task.name}`"), word, points)
+        points = f"{score:g} / {exercise.points:g}"
+        lines.append(f"  {exercise.name:<28} {word:<16} {points}")
+        cells = (marked_up(f"{sign} `{exercise.name}`"), word, points)
         row = "".join(f'<td style="{_CELL}">{cell}</td>' for cell in cells)
         rows.append(f'<tr style="background:none">{row}</tr>')
     table = f'<table style="margin:.4em 0;font-size:1em;table-layout:auto">{"".join(rows)}</table>'

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from purrceptron.selfcheck.crash import Crash
+
 
 @dataclass(frozen=True)
 class Verdict:
@@ -14,6 +16,7 @@ class Verdict:
     cause: str = ""  # for a known mistake; otherwise the id says it
     evidence: tuple[tuple[str, str], ...] = ()  # (caption, preformatted text)
     advice: str = ""
+    crash: Crash | None = None
 
     @property
     def passed(self) -> bool:
@@ -47,8 +50,8 @@ def undefined(name: str) -> Verdict:
 def timed_out(seconds: float) -> Verdict:
     return Verdict(
         "timeout",
-        f"Your code was stopped after {seconds:g} seconds, and these small cases need only a "
-        "moment. Look for a loop that never ends.",
+        f"Your code was stopped after {seconds:g} seconds, which is far more than it needs. "
+        "Look for a loop that never ends.",
         "endless-loop",
     )
 

@@ -21,7 +21,7 @@ from purrceptron.cats.drawing.scenery import (
     snow,
     sunset,
 )
-from purrceptron.cats.store import Part
+from purrceptron.cats.store import Split
 
 Painter = Callable[[Pen, Random], None]
 Subject = tuple[Painter, tuple[Painter, ...]]  # what to draw, and the scenes where it may be
@@ -62,19 +62,19 @@ OTHERS: tuple[Subject, ...] = (
 )
 
 
-def draw_set() -> dict[str, Part]:
+def draw_set() -> dict[str, Split]:
     return {part: draw_part(f"{part} {SEED}", *counts) for part, counts in COUNTS.items()}
 
 
-def draw_part(seed: str, n_cats: int, n_others: int) -> Part:
+def draw_part(seed: str, n_cats: int, n_others: int) -> Split:
     rng = Random(seed)
     subjects = [*islice(cycle(CATS), n_cats), *islice(cycle(OTHERS), n_others)]
     rng.shuffle(subjects)
     pictures = [_draw_picture(rng, subject) for subject in subjects]
-    return Part(np.array(pictures), np.array([each in CATS for each in subjects], dtype=np.int64))
+    return Split(np.array(pictures), np.array([each in CATS for each in subjects], dtype=np.int64))
 
 
-def contact_sheet(part: Part, rows: int = 7, columns: int = 14) -> Image.Image:
+def contact_sheet(part: Split, rows: int = 7, columns: int = 14) -> Image.Image:
     """The first pictures side by side, with clear gaps that suit a light or a dark page."""
     step = lr_utils.SIZE + 2
     sheet = Image.new("RGBA", (columns * step - 2, rows * step - 2))

@@ -11,4 +11,4 @@ fi
 python3 -m pip install --target "$root/uv" uv
 "$root/uv/bin/uv" venv --python ">=3.11" "$root/venv"
 "$root/uv/bin/uv" pip install --compile-bytecode --python "$root/venv" \
-    -r "$root/source/requirements.txt"
+    -r "$root/source/requirements.txt" "$root"/source/purrceptron-*.whl

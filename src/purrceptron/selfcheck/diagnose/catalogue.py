@@ -8,18 +8,18 @@ from numpy.typing import NDArray
 from purrceptron.selfcheck.compare import Malformed, faults, parts
 from purrceptron.selfcheck.crash import Crash
 from purrceptron.selfcheck.diagnose.series import Finding, arrays_in
-from purrceptron.selfcheck.lesson import Key, Outcome
+from purrceptron.selfcheck.lesson import Check, Outcome
 from purrceptron.selfcheck.plain import decode
 
 
-def recognised(key: Key, results: list[Any], expected: list[Any]) -> Finding | None:
+def recognised(check: Check, results: list[Any], expected: list[Any]) -> Finding | None:
     best, found = _MOSTLY, None
     pairs = zip(results, expected, strict=True)
-    cases = [(got, want, faults(got, want, key)) for got, want in pairs]
-    for mistake, hint, outcomes in key.mistakes:
+    cases = [(got, want, faults(got, want, check)) for got, want in pairs]
+    for mistake, hint, outcomes in check.mistakes:
         matches: list[bool] = []
         for case, outcome in zip(cases, outcomes, strict=True):
-            if (more := _matches(*case, outcome, key)) is None:
+            if (more := _matches(*case, outcome, check)) is None:
                 break
             matches += more
         else:
@@ -32,28 +32,30 @@ def recognised(key: Key, results: list[Any], expected: list[Any]) -> Finding | N
 _MOSTLY = 0.7
 
 
-def _matches(got: Any, want: Any, said: list[str], outcome: Outcome, key: Key) -> list[bool] | None:
+def _matches(
+    got: Any, want: Any, said: list[str], outcome: Outcome, check: Check
+) -> list[bool] | None:
     """For each part that a known mistake gets wrong: is it wrong in the same way? None if it is
     plainly another mistake."""
     if isinstance(got, Crash) or outcome[0] == "raised":
         same = isinstance(got, Crash) and outcome == ["raised", got.kind, got.text]
         return [True] if same else None
     stored = decode(outcome[1])
-    if said != faults(stored, want, key):
+    if said != faults(stored, want, check):
         return None
     try:
-        pairs = zip(parts(got, want, key), parts(stored, want, key), strict=True)
+        pairs = zip(parts(got, want, check), parts(stored, want, check), strict=True)
         wrong = [(ours.got, theirs.got) for ours, theirs in pairs if not theirs.right]
     except Malformed:
         mine, known = (list(arrays_in("", each)) for each in (got, stored))
         same = len(mine) == len(known) and all(
-            _alike(ours.squeeze(), theirs.squeeze(), key)
+            _alike(ours.squeeze(), theirs.squeeze(), check)
             for (_, ours), (_, theirs) in zip(mine, known, strict=True)
         )
         return [True] if same else None
-    matches = [_alike(ours, theirs, key) for ours, theirs in wrong]
+    matches = [_alike(ours, theirs, check) for ours, theirs in wrong]
     return matches if any(matches) or not matches else None
 
 
-def _alike(ours: NDArray[Any], theirs: NDArray[Any], key: Key) -> bool:
-    return ours.shape == theirs.shape and np.allclose(ours, theirs, key.rtol, key.atol, True)
+def _alike(ours: NDArray[Any], theirs: NDArray[Any], check: Check) -> bool:
+    return ours.shape == theirs.shape and np.allclose(ours, theirs, check.rtol, check.atol, True)

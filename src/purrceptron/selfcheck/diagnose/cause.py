@@ -13,11 +13,11 @@ from purrceptron.selfcheck.crash import Crash
 from purrceptron.selfcheck.diagnose import patterns
 from purrceptron.selfcheck.diagnose.catalogue import recognised
 from purrceptron.selfcheck.diagnose.meanings import meaning
-from purrceptron.selfcheck.diagnose.series import Finding, Sample, Series, arrays_in
+from purrceptron.selfcheck.diagnose.series import Finding, PartInCase, Series, arrays_in
 from purrceptron.selfcheck.diagnose.shapes import shape
 from purrceptron.selfcheck.diagnose.traits import Traits
-from purrceptron.selfcheck.lesson import Key
-from purrceptron.selfcheck.plain import decode, encode
+from purrceptron.selfcheck.lesson import Check
+from purrceptron.selfcheck.plain import decode, encode, function_from
 from purrceptron.selfcheck.verdict import Verdict, listed
 
 
@@ -25,7 +25,7 @@ from purrceptron.selfcheck.verdict import Verdict, listed
 class Attempt:
     """What an answer that is not right made of the visible cases."""
 
-    key: Key
+    check: Check
     results: list[Any]  # a Crash where it raised
     expected: list[Any]
     lesson_variables: list[str]
@@ -42,22 +42,23 @@ def diagnose(attempt: Attempt) -> Verdict:
     crash = next((each for each in attempt.results if isinstance(each, Crash)), None)
     if crash and crash.kind == "NotImplementedError" and attempt.traits.stub:
         return NOT_ATTEMPTED
-    known = recognised(attempt.key, attempt.results, attempt.expected)
+    known = recognised(attempt.check, attempt.results, attempt.expected)
     cause = re.split(r"(?<=[.?])\s", known[1])[0] if known else ""
     if crash:
         if known:
             # An exception says less than outputs do, so the hint is offered as likely only.
-            return Verdict("error", f"{crash} The usual cause: {known[1]}", known[0], cause)
+            message = f"{crash} The usual cause: {known[1]}"
+            return Verdict("error", message, known[0], cause, crash=crash)
         return crashed(crash, _global_read(attempt, crash) or _suspect(attempt, never_used=False))
     try:
         pairs = zip(attempt.results, attempt.expected, strict=True)
-        compared = [parts(got, want, attempt.key) for got, want in pairs]
+        compared = [parts(got, want, attempt.check) for got, want in pairs]
     except Malformed as malformed:
         mistake, message = known or (malformed.mistake, str(malformed))
         return Verdict("failed", message, mistake, cause)
     with np.errstate(all="ignore"):
         mistake, message = known or _general(attempt, compared)
-    right = _what_is_right(compared, message)
+    right = _what_is_right(attempt.check, compared, message)
     return Verdict("failed", f"{message} {right}".strip(), mistake, cause)
 
 
@@ -76,13 +77,13 @@ def crashed(crash: Crash, finding: Finding | None = None) -> Verdict:
         explanation = "Keep the parameters of the `def` line as they were given."
     elif not crash.where and mistake != "result-too-large":
         mistake, explanation = "unusable-result", "The check could not use what it got from you."
-    return Verdict("error", f"{crash} {explanation}".strip(), mistake)
+    return Verdict("error", f"{crash} {explanation}".strip(), mistake, crash=crash)
 
 
 def _ignored(attempt: Attempt) -> list[str]:
-    key = attempt.key
-    unused = [each for each in attempt.traits.unused if each not in key.unused]
-    return [key.parameters[each] for each in unused if each < len(key.parameters)]
+    check = attempt.check
+    unused = [each for each in attempt.traits.unused if each not in check.unused]
+    return [check.parameters[each] for each in unused if each < len(check.parameters)]
 
 
 def _global_read(attempt: Attempt, crash: Crash | None = None) -> Finding | None:
@@ -92,11 +93,11 @@ def _global_read(attempt: Attempt, crash: Crash | None = None) -> Finding | None
         name
         for name in attempt.traits.variables
         if name in attempt.lesson_variables
-        or name in attempt.key.parameters
+        or name in attempt.check.parameters
         or (ignored and not name.isupper())
     ]
     if crash and crash.kind == "NameError":
-        read = [name for name in attempt.lesson_variables if f"'{name}'" in crash.text]
+        read = [name for name in attempt.lesson_variables if name == crash.undefined]
         read = [] if crash.near and not ignored else read
     if not read:
         return None
@@ -120,7 +121,7 @@ def _general(attempt: Attempt, compared: list[list[Part]]) -> Finding:
         return "constant-result", f"{said} {misshapen[1]}" if misshapen else said
     if ignored := _ignored(attempt):
         return "argument-ignored", f"It never reads {listed(ignored)}, which the result depends on."
-    if found := _suspect(attempt, never_used=False) if not _slip(attempt.key, compared) else None:
+    if found := _suspect(attempt, never_used=False):
         return found[0], f"`{wrong[0].label}` is wrong. {found[1]}"
     if misshapen:
         return misshapen
@@ -129,15 +130,16 @@ def _general(attempt: Attempt, compared: list[list[Part]]) -> Finding:
             "Two calls with the same arguments give different results. Look for random numbers "
             "without the seed, or for something that is kept from one call to the next."
         )
-    slip = _slip(attempt.key, compared)
+    if found := _loop_mistake(attempt.check, compared):
+        return found
     labels = [series.label for series in wrong][:6]
     for pattern in patterns.PATTERNS:
         for series in wrong:
             if found := pattern(series):
                 others = [label for label in labels if label != series.label]
                 also = f" {listed(others)} {_is(others)} wrong too." if others else ""
-                return found[0], f"{found[1]} {slip[1]}" if slip else found[1] + also
-    if found := slip or (patterns.nearly(wrong[0]) if len(wrong) == 1 else None):
+                return found[0], found[1] + also
+    if len(wrong) == 1 and (found := patterns.nearly(wrong[0])):
         return found
     if found := _suspect(attempt, never_used=True):
         return found[0], f"{listed(labels)} {_is(labels)} wrong. {found[1]}"
@@ -155,40 +157,36 @@ def _is(labels: list[str]) -> str:
     return "are" if labels[1:] else "is"
 
 
-def _slip(key: Key, compared: list[list[Part]]) -> Finding | None:
+def _loop_mistake(check: Check, compared: list[list[Part]]) -> Finding | None:
     if mark := signature(compared):
-        for mistake, message, stored in key.slips:
+        for mistake, message, stored in check.loop_mistakes:
             if max(abs(ours - theirs) for ours, theirs in zip(mark, stored, strict=True)) < 1e-5:
                 return mistake, message
     return None
 
 
 def _wrong_series(attempt: Attempt, compared: list[list[Part]]) -> list[Series]:
-    samples: dict[str, list[Sample]] = {}
-    for case, result in zip(attempt.key.cases, compared, strict=True):
-        named = dict(zip(attempt.key.parameters, decode(case), strict=False))
+    samples: dict[str, list[PartInCase]] = {}
+    for case, result in zip(attempt.check.cases, compared, strict=True):
+        named = dict(zip(attempt.check.parameters, decode(case), strict=False))
         arguments = dict(arrays_in("", named))
         for part in result:
             siblings = {other.label: other.want for other in result if other is not part}
-            samples.setdefault(part.label, []).append(Sample(part, siblings, arguments))
+            samples.setdefault(part.label, []).append(PartInCase(part, siblings, arguments))
     # Under an exercise's wide tolerance, too many patterns would seem to fit.
-    key = replace(attempt.key, rtol=min(attempt.key.rtol, 1e-4), atol=min(attempt.key.atol, 1e-7))
-    every = [Series(label, each, key) for label, each in samples.items()]
+    check = replace(
+        attempt.check, rtol=min(attempt.check.rtol, 1e-4), atol=min(attempt.check.atol, 1e-7)
+    )
+    every = [Series(label, each, check) for label, each in samples.items()]
     return [series for series in every if not all(s.part.right for s in series.samples)]
 
 
-def _what_is_right(compared: list[list[Part]], said: str) -> str:
+def _what_is_right(check: Check, compared: list[list[Part]], said: str) -> str:
     wrong = {part.label for case in compared for part in case if not part.right}
     case = max((case for case in compared if not all(part.right for part in case)), key=len)
-    gradients = [(part, re.fullmatch(r"d[Wb](\d+)", part.label)) for part in case]
-    layers = {part.label: int(match[1]) for part, match in gradients if match}
-    if broken := [layers[part.label] for part in case if part.label in layers and not part.right]:
-        # A backward pass runs from the last layer down, so the highest wrong one is the source.
-        start, depth = max(broken), max(layers.values())
-        if above := [label for label, layer in layers.items() if layer > start]:
-            where = f"{listed(above)} are right; the error starts at layer {start}"
-            return f"With {depth} layers, {where}."
-        return f"With {depth} layers, the error starts at layer {start}, the output layer."
+    right_by_label = {part.label: part.right for part in case}
+    if check.locate and (place := function_from(check.locate)(right_by_label)):
+        return str(place)
     # Labels and counts can agree by chance, and a part that only deep cases have says little.
     shared = set.intersection(*({part.label for part in each} for each in compared)) - wrong
     telling = {p.label for each in compared for p in each if (p.want != p.want.round()).any()}

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from purrceptron.selfcheck.compare import close
-from purrceptron.selfcheck.diagnose.series import Array, Finding, Sample, Series
+from purrceptron.selfcheck.diagnose.series import Array, Finding, PartInCase, Series
 
 
 def not_finite(series: Series) -> Finding | None:
@@ -64,7 +64,7 @@ def misplaced(series: Series) -> Finding | None:
     return None
 
 
-def _quantities(sample: Sample) -> dict[str, float]:
+def _quantities(sample: PartInCase) -> dict[str, float]:
     """The numbers of a case that a forgotten factor or term is likely to be."""
     found: dict[str, float] = {}
     for name, value in sample.arguments.items():
@@ -96,7 +96,7 @@ def _ratio(got: Array, want: Array) -> float:
 
 
 def factor(series: Series) -> Finding | None:
-    telling = Series(series.label, [s for s in series.samples if s.part.want.any()], series.key)
+    telling = Series(series.label, [s for s in series.samples if s.part.want.any()], series.check)
     if all(sample.part.right for sample in telling.samples):
         return None
     if not telling.equals(lambda s: _ratio(s.part.got, s.part.want) * s.part.want):
@@ -151,7 +151,7 @@ def step(series: Series) -> Finding | None:
     if any(s.arguments.get(label, np.empty(0)).shape != s.part.want.shape for s in series.samples):
         return None
 
-    def stride(s: Sample) -> float:
+    def stride(s: PartInCase) -> float:
         return _ratio(s.part.got - s.arguments[label], s.part.want - s.arguments[label])
 
     if series.first.part.want.size < 2 or not series.equals(
@@ -166,7 +166,7 @@ def step(series: Series) -> Finding | None:
 def rearranged(series: Series) -> Finding | None:
     pairs = [(sample.part.got, sample.part.want) for sample in series.samples]
     if np.unique(series.first.part.want).size > 2 and all(
-        close(np.sort(got, axis=None), np.sort(want, axis=None), series.key).all()
+        close(np.sort(got, axis=None), np.sort(want, axis=None), series.check).all()
         for got, want in pairs
     ):
         return "scrambled", f"`{series.label}` holds the right numbers in the wrong places."
@@ -207,9 +207,9 @@ def partly(series: Series) -> Finding | None:
     wide = [s.part for s in series.samples if s.part.want.size > 1 and not s.part.right]
     if len(wide) < 2:
         return None
-    wrong = [~close(part.got, part.want, series.key) for part in wide]
+    wrong = [~close(part.got, part.want, series.check) for part in wide]
     copies = [np.broadcast_to(part.want[..., :1], part.want.shape) for part in wide]
-    if all(close(p.got, first, series.key).all() for p, first in zip(wide, copies, strict=True)):
+    if all(close(p.got, first, series.check).all() for p, first in zip(wide, copies, strict=True)):
         return "first-repeated", f"`{series.label}` repeats its first column: an index never moves."
     for place, select in _PLACES.items():
         masks = [select(np.indices(each.shape)) for each in wrong]

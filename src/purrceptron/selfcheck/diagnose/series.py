@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from purrceptron.selfcheck.compare import Part, close
-from purrceptron.selfcheck.lesson import Key
+from purrceptron.selfcheck.lesson import Check
 
 Array = NDArray[Any]
 Finding = tuple[str, str]  # the id of the mistake, and the message
 
 
 @dataclass(frozen=True)
-class Sample:
+class PartInCase:
     """One part in one case, with what else that case holds."""
 
     part: Part
@@ -28,14 +28,14 @@ class Series:
     """One part across the cases. A pattern counts only if it holds in all of them."""
 
     label: str
-    samples: list[Sample]
-    key: Key
+    samples: list[PartInCase]
+    check: Check
 
     @property
-    def first(self) -> Sample:
+    def first(self) -> PartInCase:
         return next(sample for sample in self.samples if not sample.part.right)
 
-    def equals(self, guess: Callable[[Sample], Any]) -> bool:
+    def equals(self, guess: Callable[[PartInCase], Any]) -> bool:
         for sample in self.samples:
             try:
                 value = np.asarray(guess(sample))
@@ -44,7 +44,7 @@ class Series:
             got = sample.part.got
             if got.size == value.size == 1:
                 value = value.reshape(got.shape)
-            if value.shape != got.shape or not close(got, value, self.key).all():
+            if value.shape != got.shape or not close(got, value, self.check).all():
                 return False
         return True
 

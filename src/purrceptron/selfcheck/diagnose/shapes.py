@@ -6,7 +6,7 @@ import numpy as np
 
 from purrceptron.selfcheck.compare import Part, close
 from purrceptron.selfcheck.diagnose.series import Finding, Series
-from purrceptron.selfcheck.lesson import Key
+from purrceptron.selfcheck.lesson import Check
 
 
 def shape(series: Series) -> Finding | None:
@@ -26,7 +26,9 @@ def shape(series: Series) -> Finding | None:
             return "lost-axis", f"{said} It lacks an axis of length 1, which broadcasting needs."
         return "extra-axis", f"{said} It has an extra axis of length 1."
     for total in (np.sum, np.mean):
-        if want.ndim == 0 and all(p.want and close(total(p.got), p.want, series.key) for p in odd):
+        if want.ndim == 0 and all(
+            p.want and close(total(p.got), p.want, series.check) for p in odd
+        ):
             return "not-summed", f"{said} `np.{total.__name__}` of it would be right."
         if series.equals(lambda s, total=total: total(s.part.want)):  # type: ignore[misc]
             return "no-axis", f"{said} It totals everything, where one `axis` should be totalled."
@@ -35,19 +37,19 @@ def shape(series: Series) -> Finding | None:
             return "only-one-kept", (
                 f"{said} It holds only the {word} one: a loop overwrites it, or returns too soon."
             )
-    if got.ndim == want.ndim > 0 and all(_is_among(part, series.key) for part in odd):
+    if got.ndim == want.ndim > 0 and all(_is_among(part, series.check) for part in odd):
         return "some-left-out", (
             f"{said} What it holds is right, but some are left out: check the range of each loop, "
             "and what is indented in it."
         )
     if want.ndim and all(
-        p.got.ndim == 0 and close(p.got, p.want.flat[-1], series.key) for p in odd
+        p.got.ndim == 0 and close(p.got, p.want.flat[-1], series.check) for p in odd
     ):
         return "only-one-kept", f"{said} It is the last entry alone: a loop overwrites the whole."
     return "wrong-shape", said
 
 
-def _is_among(part: Part, key: Key) -> bool:
+def _is_among(part: Part, check: Check) -> bool:
     got, want = part.got, part.want
     fewer = got.shape[1:] == want.shape[1:] and len(got) < len(want)
-    return fewer and all(any(close(row, other, key).all() for other in want) for row in got)
+    return fewer and all(any(close(row, other, check).all() for other in want) for row in got)

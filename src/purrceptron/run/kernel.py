@@ -1,0 +1,254 @@
+"""The grader's hold on one student's process, and on the stand-ins that work for it."""
+
+import json
+import marshal
+import signal
+import time
+from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+import psutil
+
+from purrceptron.course.statements import Statement
+from purrceptron.run.runner import Runner
+from purrceptron.sandbox.channel import Broken, Channel, Wire, crash_from
+from purrceptron.sandbox.launch import MachineFault
+from purrceptron.sandbox.meter import Watch
+from purrceptron.selfcheck.crash import Crash, crash_of
+from purrceptron.selfcheck.diagnose.traits import Traits
+from purrceptron.selfcheck.verdict import Failed, Verdict, timed_out, undefined
+
+T = TypeVar("T")
+# What a cell may attempt: the words for it, and the setting that grants it.
+GRANTS = {
+    "process": ("start a process", "allow_processes"),
+    "command": ("run a command for its result", "allow_processes"),
+    "network": ("use the network", "allow_network"),
+}
+
+
+class Stopped(Exception):
+    """The student's process hung or died, and is gone."""
+
+    def __init__(self, verdict: Verdict) -> None:
+        self.verdict = verdict
+
+
+@dataclass(frozen=True)
+class CellRun:
+    """What came of running a cell."""
+
+    crash: Crash | None = None
+    line: int = 0  # the cell's own line that raised, counted from 1
+    last_value: str | None = None  # as text; only for a test
+    stderr: str = ""
+    shown: list[str | bytes] = field(default_factory=list)  # text, and figures as PNG
+    attempts: list[str] = field(default_factory=list)  # those of GRANTS that are not granted
+    stopped: Verdict | None = None  # if it overran, or ended the process
+
+
+class _Process:
+    def __init__(self, runner: Runner, files: Mapping[str, bytes], lends_stand_ins: bool) -> None:
+        self.runner = runner
+        self.folder: Path = runner.stage.take(files)
+        self.child = runner.launcher.start(self.folder)
+        self.wire = Wire(self.child.reader, self.child.writer)
+        try:
+            self.wire.send(json.dumps(runner.settings(lends_stand_ins)).encode())
+            self.wire.receive()
+        except Broken:
+            self.stop()
+            raise MachineFault("a process for the student's code did not start") from None
+
+    def has_ended(self) -> bool:
+        """Its pipe has closed, so it is either on its way out, or closed the pipe itself."""
+        with suppress(psutil.Error):
+            for _ in range(1000):
+                if psutil.Process(self.child.pid).status() == psutil.STATUS_ZOMBIE:
+                    return True
+                time.sleep(0.001)
+        return False
+
+    def stop(self) -> int:
+        try:
+            return self.runner.launcher.stop(self.child)
+        finally:
+            self.child.close_pipes()
+            self.runner.stage.give_back(self.folder)
+
+
+class Kernel:
+    """Once it is closed or stopped, it is of no further use."""
+
+    namespace = None  # the student's frames are not in this process
+
+    def __init__(self, runner: Runner, files: Mapping[str, bytes], exercises: list[str]) -> None:
+        self.runner, self.exercises = runner, exercises
+        # The student's process, and the stand-ins' once one has been called.
+        self.processes = [_Process(runner, files, lends_stand_ins=False)]
+        self.channel = Channel(self.processes[0].wire, relay=self._relay)
+        self.stand_in_calls = 0
+        self.failures: dict[str, Verdict] = {}  # why a name did not get defined
+
+    @property
+    def alive(self) -> bool:
+        return bool(self.processes)
+
+    def run_cell(self, source: str, seconds: float, keep: bool, is_test: bool) -> CellRun:
+        """A cell that overruns is interrupted first, and what it defined until then stays."""
+
+        def run() -> CellRun:
+            try:
+                return _cell_run(self.channel.request("cell", source, keep, is_test))
+            except Exception as error:
+                return CellRun(crash_of(error, None))
+
+        watch = self._watch(seconds, interrupts=True)
+        ran = self._watched(run, watch)
+        denied = [a for a in ran.attempts if not getattr(self.runner.limits, GRANTS[a][1])]
+        ran = replace(ran, attempts=denied)
+        return replace(ran, crash=None, stopped=timed_out(watch.reached)) if watch.reached else ran
+
+    def run_statement(self, statement: Statement) -> Crash | None:
+        try:
+            _send_statement(self.channel, statement)
+        except Exception as error:
+            return crash_of(error, None)
+        return None
+
+    def timed(self, action: Callable[[], T], seconds: float) -> T:
+        """Raises Stopped if the process takes too long or ends."""
+        watch = self._watch(seconds, interrupts=False)
+        result = self._watched(action, watch)
+        if watch.reached:
+            self.close()
+            raise Stopped(timed_out(watch.reached))
+        return result
+
+    def ask(self, operation: str, *values: Any) -> Any:
+        """For a small request, whose failure says nothing. Raises Stopped."""
+
+        def request() -> Any:
+            with suppress(Exception):
+                return self.channel.request(operation, *values)
+
+        return self.timed(request, self.runner.limits.cpu_seconds)
+
+    def _watch(self, seconds: float, interrupts: bool) -> Watch:
+        def pids() -> list[int]:
+            return [each.child.pid for each in self.processes]
+
+        return Watch(pids, seconds, self.runner.limits.idle_seconds, interrupts)
+
+    def _watched(self, action: Callable[[], T], watch: Watch) -> T:
+        with suppress(Broken, KeyboardInterrupt), self.runner.meter.watching(watch):
+            result = action()
+            self.runner.note(watch)
+            if not any(each.wire.broken for each in self.processes):
+                return result
+        if watch.reached:
+            self.close()
+            raise Stopped(timed_out(watch.reached))
+        broken = next((each for each in self.processes if each.wire.broken), None)
+        if broken is None:
+            raise KeyboardInterrupt  # the user's, and not the meter's
+        raise Stopped(Verdict("error", self._how_it_ended(broken), "process-ended"))
+
+    def _how_it_ended(self, process: _Process) -> str:
+        why = process.wire.broken
+        ended_by_itself = why == "ended" and process.has_ended()
+        self.processes.remove(process)
+        status = process.stop()
+        self.close()
+        # Confined code cannot send signals, so this is the machine running out of memory.
+        cannot_signal = self.runner.surroundings.secrets is not None
+        if ended_by_itself and cannot_signal and status == -signal.SIGKILL:
+            raise MachineFault("the process with the student's code was killed from outside")
+        if why != "ended":
+            return f"Your code wrote into the grader's connection, and {why}."
+        how = f"with signal {signal.strsignal(-status)}" if status < 0 else f"with status {status}"
+        return f"Python itself ended {how} while your code ran. Look for `os._exit` or a crash."
+
+    def close(self) -> None:
+        while self.processes:
+            self.processes.pop().stop()
+
+    def stand_in(self, names: Iterable[str]) -> None:
+        """Put the master's functions in the place of these."""
+        for name in names:
+            with suppress(Exception):
+                self.channel.request("stand_in", name, self.runner.stand_ins.arities[name])
+
+    def restore(self) -> None:
+        with suppress(Exception):
+            self.channel.request("restore")
+
+    def clear(self) -> None:
+        self.failures = {}
+        with suppress(Exception):
+            self.channel.request("clear")
+
+    def _relay(self, frame: bytes) -> bytes:
+        if not self.runner.stand_ins.arities:
+            raise self.channel.wire.fault("called a stand-in that it was not given")
+        if len(self.processes) == 1:
+            self.processes.append(_Process(self.runner, {}, lends_stand_ins=True))
+            self._load_stand_ins(Channel(self.processes[1].wire))
+        self.stand_in_calls += 1
+        self.processes[1].wire.send(frame)
+        return self.processes[1].wire.receive()
+
+    def _load_stand_ins(self, channel: Channel) -> None:
+        try:
+            for statement in self.runner.stand_ins.statements:
+                _send_statement(channel, statement)
+        except Exception as error:
+            raise MachineFault(f"the master's functions did not load: {error!r}") from error
+
+    def get(self, name: str) -> Any:
+        with suppress(Exception):
+            for value in self.channel.request("get", name):
+                return value
+        raise Failed(name, self.failures.get(name, undefined(name)))
+
+    def traits(self, name: str) -> Traits:
+        try:
+            return _traits(self.channel.request("traits", name, self.exercises), self.exercises)
+        except Exception:
+            return Traits()
+
+    def has_loop(self, name: str) -> bool:
+        try:
+            return self.channel.request("has_loop", name) is True
+        except Exception:
+            return False
+
+
+def _send_statement(channel: Channel, statement: Statement) -> None:
+    channel.request("statement", marshal.dumps(statement.code), statement.cell, statement.imports)
+
+
+def _cell_run(reply: Any) -> CellRun:
+    crash, line, last_value, stderr, shown, attempts = reply
+    return CellRun(
+        crash=crash and crash_from(crash),
+        line=int(line),
+        last_value=None if last_value is None else str(last_value)[:200],
+        stderr=str(stderr),
+        shown=[each for each in shown if isinstance(each, str | bytes)],
+        attempts=[each for each in GRANTS if each in attempts],
+    )
+
+
+def _traits(reply: Any, exercises: Collection[str]) -> Traits:
+    calls, variables, unused, stub, suspects = reply
+    return Traits(
+        calls=[each for each in exercises if each in calls],
+        variables=[str(each)[:60] for each in variables[:20]],
+        unused=[position for position in range(20) if position in unused],
+        stub=stub is True,
+        suspects=[(str(mistake)[:30], str(said)[:300]) for mistake, said in suspects[:1]],
+    )
