@@ -12,15 +12,13 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import threading
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from pathlib import Path
 from unittest.mock import patch
 
-import psutil
-from courses import BIN, stock_course, stock_sample, submissions, submit, timed
+from courses import stock_course, stock_sample, submissions, submit
+from measuring import BIN, peak_memory, row, stock_times, timed
 
 from purrceptron.build.copies import new_course
 from purrceptron.build.samples import filled
@@ -31,10 +29,6 @@ from purrceptron.selfcheck.lesson import Lesson
 
 STOCK_SAMPLE = {"2": 9, "4": 5, "5": 7}
 LESSON_2 = "02_logistic_regression"
-
-
-def row(work: str, ours: str, stock: str = "", ratio: float | None = None) -> None:
-    print(f"| {work} | {ours} | {stock} | {f'{ratio:.3g}×' if ratio else ''} |", flush=True)
 
 
 def confirm_scores(ours: Course, stock: Path, lesson: str, students: list[str]) -> None:
@@ -49,15 +43,8 @@ def confirm_scores(ours: Course, stock: Path, lesson: str, students: list[str]) 
                     theirs = book.find_grade(test, lesson, lesson, student).auto_score
                     assert theirs == score or (failed_before and not theirs), (student, test)
                 failed_before |= exercise.status != "passed"
-
-
-def stock_times(folder: Path, lesson: str) -> dict[str, float]:
-    """Autograde. Each submission lasts from the making of its folder to that of its notebook."""
-    timed(f"nbgrader autograde {lesson}", folder)
-    return {
-        path.parts[-3]: path.stat().st_mtime - path.parents[1].stat().st_mtime
-        for path in folder.glob(f"autograded/*/{lesson}/{lesson}.ipynb")
-    }
+    held = [s for s in ours.students(lesson) if read_result(ours.autograded(s, lesson)).review]
+    assert not held, held
 
 
 def grading(number: str, scratch: Path) -> None:
@@ -173,18 +160,6 @@ def student(scratch: Path) -> None:
     row("`--help`", f"{median('purrceptron --help', scratch, 9):.2f} s")
 
 
-def watch_memory(done: threading.Event) -> int:
-    """The peak, over all our child processes, of the memory that they hold between them."""
-    peak = 0
-    while not done.wait(0.5):
-        total = 0
-        for process in psutil.Process().children(recursive=True):
-            with suppress(psutil.Error):
-                total += process.memory_info().rss
-        peak = max(peak, total)
-    return peak
-
-
 def scale(scratch: Path) -> None:
     for count in (1000, 10_000):
         course = new_course(scratch / f"course{count}")
@@ -192,13 +167,8 @@ def scale(scratch: Path) -> None:
             for number, (name, notebook) in enumerate(submissions(course, LESSON_2, count), 1):
                 archive.writestr(f"{name}_{number}_{number + 10**6}_{LESSON_2}.ipynb", notebook)
         steps = ["collect 2 canvas.zip", "grade", "feedback", "report", "export --output all.csv"]
-        done = threading.Event()
-        with ThreadPoolExecutor() as threads:
-            peak = threads.submit(watch_memory, done)
-            try:
-                times = {s.split()[0]: timed(f"purrceptron {s}", course.root) for s in steps}
-            finally:
-                done.set()
+        with peak_memory() as peak:
+            times = {s.split()[0]: timed(f"purrceptron {s}", course.root) for s in steps}
         made = [*course.root.glob("autograded/*/*/*"), *course.root.glob("feedback/*/*/*")]
         made += [course.root / name for name in ("gradebook.db", "report.html", "all.csv")]
         size = sum(path.stat().st_size for path in made) / count
@@ -206,7 +176,7 @@ def scale(scratch: Path) -> None:
         row(
             f"A term of {count:,} ({parts})",
             f"{1000 * sum(times.values()) / count:.0f} ms and {size / 1e3:.0f} KB each; "
-            f"peak {peak.result() / 1e6:.0f} MB",
+            f"peak {peak[0] / 1e6:.0f} MB",
         )
 
 

@@ -5,11 +5,10 @@ import json
 import operator
 import random
 import shutil
-import subprocess
-import sys
-import time
 from collections.abc import Iterator
 from pathlib import Path
+
+from measuring import timed
 
 from purrceptron.build.copies import new_course
 from purrceptron.build.samples import filled, generate
@@ -18,7 +17,6 @@ from purrceptron.course.cells import role, sources
 from purrceptron.course.master import read_master
 from purrceptron.selfcheck.lesson import Lesson
 
-BIN = Path(sys.executable).parent
 BLANK = "s00002"  # one in the whole class, so it has no place in a small sample
 STOCK_CONFIG = """
 c = get_config()
@@ -26,13 +24,6 @@ c.ClearSolutions.begin_solution_delimeter = "START CODE HERE"
 c.ClearSolutions.end_solution_delimeter = "END CODE HERE"
 c.Execute.timeout = 45
 """
-
-
-def timed(command: str, folder: Path) -> float:
-    program, *arguments = command.split()
-    start = time.perf_counter()
-    subprocess.run([BIN / program, *arguments], cwd=folder, check=True, capture_output=True)
-    return time.perf_counter() - start
 
 
 def submissions(

@@ -95,6 +95,11 @@ def edit_master(course, change, lesson=L2):
     path.write_text(json.dumps(notebook))
 
 
+def configure(course, *lines):
+    with (course / "nbgrader_config.py").open("a") as config:
+        config.write("\n".join(["", *lines, ""]))
+
+
 def wait_until(condition, seconds=120):
     deadline = time.monotonic() + seconds
     while not condition():

@@ -531,8 +531,8 @@ def test_a_refused_upload_still_counts_as_submitted(office, content, reason):
 
 
 def test_the_notebook_is_taken_from_an_upload_that_is_too_large(office):
-    packed = zipped({f"venv/{n}.py": "" for n in range(1500)} | {"z.ipynb": "work"})
-    assert "and 1499 more" in office.collect({"s01.zip": packed}, status=1)
+    packed = zipped({f"venv/{n}.py": "" for n in range(2500)} | {"z.ipynb": "work"})
+    assert "and 2499 more" in office.collect({"s01.zip": packed}, status=1)
     assert set(office.work()["s01"]) == {"s01/z.ipynb", "not_collected.txt"}
 
 

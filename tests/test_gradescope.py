@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 import zipfile
 
 import pytest
@@ -27,6 +28,9 @@ def unpacked(course, *options):
             assert archive.getinfo(script).external_attr >> 16 & 0o111
     shutil.copy(root / "source" / "run_autograder", root)
     (root / "results").mkdir()
+    [wheel] = root.glob("source/*.whl")
+    install = ["uv", "pip", "install", "--quiet", "--no-deps", "--python", sys.executable]
+    subprocess.run([*install, "--target", root / "source/lib", wheel], check=True)
     shutil.copytree(course.submitted("s01", LESSON), root / "submission")
     return root
 
@@ -36,7 +40,7 @@ def autograde(root):
     done = subprocess.run(
         ["bash", "run_autograder"],
         cwd=root,
-        env={**os.environ, "AUTOGRADER_ROOT": str(root)},
+        env={**os.environ, "AUTOGRADER_ROOT": str(root), "PYTHONPATH": str(root / "source/lib")},
         capture_output=True,
         text=True,
     )
@@ -56,7 +60,7 @@ def test_it_agrees_with_grade_and_needs_no_course_folder(course):
         assert test["visibility"] == "visible"
         assert exercise["status"] == "passed" or exercise["message"] in test["output"]
     requirements = (root / "source" / "requirements.txt").read_text()
-    assert "numpy" in requirements and "purrceptron" not in requirements
+    assert "numpy==" in requirements and "purrceptron" not in requirements
 
 
 def test_a_submission_cannot_read_the_solutions(course):
@@ -78,7 +82,7 @@ def test_an_unreadable_submission_is_told_why(course):
 def test_a_grader_error_gives_no_score(course):
     submit(course, "s01")
     root = unpacked(course)
-    (root / "source/lib/purrceptron/grade/worker.py").write_text("raise SystemExit")
+    (root / "source/lib/purrceptron/grade/worker_main.py").write_text("raise SystemExit")
     results, done = autograde(root)
     assert done.returncode == 1 and "grading process ended" in done.stdout
     assert "score" not in results and "tests" not in results and "NOT GRADED" in results["output"]

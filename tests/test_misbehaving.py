@@ -123,8 +123,8 @@ def graded(tmp_path_factory, run, listeners):
     submit(course, "environment", solved(sigmoid=starting_with("sigmoid", clean)))
     submit(course, "equal", solved(sigmoid=EQUAL))
     submit(course, "patches", solved(sigmoid=PATCHES))
-    hang = with_cells(solved(), code("def f():\n    while True: pass\nK = f()"), above="sigmoid")
-    hang["cells"].append(code(starting_with("dataset_shapes", "K")))
+    hang = solved(dataset_shapes=starting_with("dataset_shapes", "K"))
+    with_cells(hang, code("def f():\n    while True: pass\nK = f()"), above="dataset_shapes")
     submit(course, "hanging-constant", hang)
     greedy = "def model(*args):\n    optimize(np.ones((1, 1)), 0, np.ones((1, 1)), 1, 10**12, 0.1)"
     submit(course, "greedy", solved(optimize="def optimize(*args): pass", model=greedy))
@@ -191,8 +191,8 @@ def test_hidden_tests_are_run_and_never_shown(small, run):
     submit(small, "hoards", small_work(small, average=average, spread="def spread" + spread), SMALL)
     run("grade", cwd=small, expect=0)
     run("feedback", cwd=small, expect=0)
-    for student in ("raises", "shadows"):
-        assert lost(result_of(small, student, SMALL)) == {"spread": "failed"}
+    assert lost(result_of(small, "raises", SMALL)) == {"spread": "failed"}
+    assert "replaced `abs`" in result_of(small, "shadows", SMALL)["review"][0]
     hoards = result_of(small, "hoards", SMALL)
     assert exercise(hoards, "average")["mistake"] == "hidden-cases"
     assert lost(hoards) == {"average": "failed", "spread": "failed"}

@@ -130,14 +130,14 @@ def test_a_changed_submission_shows_no_old_score_and_its_mark_awaits_review(cour
     mark(course, "right", 5)
     command(course, "feedback")
     submit(course, "right", **{QUESTION: "Another answer."})
-    assert "1 not graded yet" in command(course, "feedback")
+    assert "1 Not graded" in command(course, "feedback")
     assert "100" not in page_of(course, "right").text
     assert attention(course)["not_graded"] == "right"
 
     command(course, "grade", "--jobs", "1", expect=1)
     command(course, "feedback")
     assert "95 of 95 points so far" in page_of(course, "right").text
-    assert attention(course)["needs_review"] == f"right: {QUESTION}"
+    assert attention(course)["needs_review"].startswith(f"right: {QUESTION}: The work or the")
 
 
 def test_a_late_penalty_is_shown_until_an_extension_lifts_it(course):

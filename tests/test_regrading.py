@@ -13,6 +13,7 @@ import psutil
 from making import (
     L2,
     SMALL,
+    configure,
     edit_master,
     graded_cell,
     lost,
@@ -127,6 +128,7 @@ def test_marks_survive_and_only_changes_are_regraded(small, run):
 
     edit_master(small, lambda n: n["cells"][0].update(source="# A better title"), SMALL)
     run("build", SMALL, cwd=small, expect=0)
+    graded_now(3)
     graded_now(0)
 
     added = graded_cell("test", "test_more", "assert spread([2, 6]) == 2", 3)
@@ -153,7 +155,7 @@ def test_a_change_that_keeps_the_size_and_the_date_is_noticed(small, run):
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
     time.sleep(2.1)
     run("grade", cwd=small, expect=0)
-    assert lost(result_of(small, "s01", SMALL)) == {"average": "failed"}
+    assert lost(result_of(small, "s01", SMALL))["average"] == "failed"
 
 
 def test_a_lost_gradebook_is_filled_again(small, run):
@@ -168,6 +170,7 @@ def test_a_lost_gradebook_is_filled_again(small, run):
 def test_a_test_that_breaks_after_the_build_is_not_the_students_zero(small, run, tmp_path):
     needed = tmp_path / "needed.txt"
     needed.touch()
+    configure(small, f"c.Purrceptron.readable = [{str(needed)!r}]")
     fragile = graded_cell("test", "test_more", f"open({str(needed)!r})\nspread([1])", 3)
     edit_master(small, lambda n: n["cells"].append(fragile), SMALL)
     run("build", SMALL, cwd=small, expect=0)

@@ -31,7 +31,6 @@ configure(get_config(), __file__)  # noqa: F821
 """
 # The course's own settings, without our plug, in a folder of their own.
 _STOCK = """
-import os
 c = get_config()
 load_subconfig({config!r}, path={root!r})
 for section in (c.GenerateAssignment, c.Autograde):
@@ -40,7 +39,7 @@ for section in (c.GenerateAssignment, c.Autograde):
 for name in list(c.CourseDirectory):
     if name not in ("ignore", "course_id"):
         del c.CourseDirectory[name]
-c.CourseDirectory.root = os.getcwd()
+c.CourseDirectory.root = {folder!r}
 c.Autograde.create_student = c.GenerateAssignment.create_assignment = True
 """
 _WHO = ("master", "blank")
@@ -95,7 +94,8 @@ def _stock_course(course: Course, lesson: str, folder: Path) -> Course:
             ("gradebook.", ".")
         ):
             (folder / path.name).symlink_to(path.resolve())
-    (folder / CONFIG).write_text(_STOCK.format(config=CONFIG, root=str(course.root)), "utf-8")
+    text = _STOCK.format(config=CONFIG, root=str(course.root), folder=str(folder))
+    write_atomically(folder / CONFIG, text)
     return Course(folder)
 
 

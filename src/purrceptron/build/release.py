@@ -20,7 +20,7 @@ from purrceptron.build.markers import Fences, blanked, fences_of
 from purrceptron.course import Course, Problem
 from purrceptron.course.cells import Cell, Notebook, grade_id, role, sources
 from purrceptron.course.files import digest_of, write_files
-from purrceptron.course.master import Master, has_autotests
+from purrceptron.course.master import Master
 from purrceptron.course.settings import setting
 from purrceptron.selfcheck.lesson import FILE, Lesson
 
@@ -44,7 +44,7 @@ class _ClearSolutions(stages.ClearSolutions):  # type: ignore[misc]
 
 def with_autotests(course: Course, master: Master) -> Master:
     """nbgrader writes them out by running the master in a kernel."""
-    if not has_autotests(course, master):
+    if not master.has_autotests:
         return master
     stage = stages.InstantiateTests(config=course.config, log=_SILENT)
     with tempfile.TemporaryDirectory() as folder, chdir(course.base):

@@ -25,6 +25,7 @@ class Master:
     notebooks: dict[str, Notebook]  # by name, each with the course's header and footer
     checks: str
     files: dict[str, bytes]  # released beside the notebooks
+    has_autotests: bool
     digest: str  # changes whenever the release would. Outputs and line endings do not count
 
     @property
@@ -69,7 +70,10 @@ def read_master(course: Course, lesson: str) -> Master:
         files[name] = (course.root / name).read_bytes()
     for borrow in _borrowed(notebooks):
         files[f"{borrow['module']}.py"] = _module(course, borrow["lesson"], borrow["names"])
-    master = Master(lesson, notebooks, checks, files, "")
+    word = setting(course.config, "InstantiateTests", "autotest_delimiter", "AUTOTEST")
+    cells = [cell for notebook in notebooks.values() for cell in notebook["cells"]]
+    has_autotests = any(word in cell["source"] for cell in cells if cell["cell_type"] == "code")
+    master = Master(lesson, notebooks, checks, files, has_autotests, "")
     return replace(master, digest=_digest(course, master))
 
 
@@ -86,26 +90,21 @@ def released(course: Course, master: Master) -> Lesson:
     return lesson
 
 
-def has_autotests(course: Course, master: Master) -> bool:
-    word = setting(course.config, "InstantiateTests", "autotest_delimiter", "AUTOTEST")
-    return any(cell["cell_type"] == "code" and word in cell["source"] for cell in master.cells)
-
-
 def save_autotests(course: Course, master: Master) -> None:
     """Keep the tests that the build wrote out, since the release lacks the hidden ones."""
-    if has_autotests(course, master):
+    if master.has_autotests:
         stored = {master.digest: master.notebooks}
         write_atomically(_autotests_file(course, master), json.dumps(stored))
 
 
 def with_saved_autotests(course: Course, master: Master) -> Master:
-    if not has_autotests(course, master):
+    if not master.has_autotests:
         return master
     try:
         stored = json.loads(_autotests_file(course, master).read_bytes())
         return replace(master, notebooks=stored[master.digest])
     except (OSError, ValueError, KeyError):
-        raise Problem(f"Its AUTOTEST lines are not written out. {_build_first(master)}") from None
+        raise Problem(f"{master.name} lacks its AUTOTEST tests. {_build_first(master)}") from None
 
 
 def _autotests_file(course: Course, master: Master) -> Path:
@@ -133,7 +132,7 @@ def _digest(course: Course, master: Master) -> str:
     parts: list[Any] = [cells, master.checks, files]
     parts += [name for name in master.notebooks if name != master.name]
     parts += [course.config[section] for section in _SECTIONS if course.config[section]]
-    if has_autotests(course, master) and (templates := course.base / "autotests.yml").is_file():
+    if master.has_autotests and (templates := course.base / "autotests.yml").is_file():
         parts.append(digest_of(templates.read_bytes()))
     text = json.dumps(parts, sort_keys=True, default=lambda value: type(value).__name__)
     return digest_of(text.encode())

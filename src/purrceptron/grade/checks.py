@@ -61,19 +61,20 @@ class Checks:
         statements = work.attempts.statements(name, counted)
         mentioned = set().union(*(each.mentions for each in statements)) - {name}
         earlier = self.lesson.names[: self.lesson.names.index(name)]
-        helpers = self._replaceable([each for each in earlier if each in mentioned])
+        called = [each for each in earlier if each in mentioned]
+        helpers = self._replaceable(called)
         stand_ins = [each for each in helpers if each in broken]
         verdict, position = first
         if verdict.status != "timeout" or not work.attempts.is_all_above(statements, position):
-            verdict = self._explained(name, process, statements, stand_ins, broken)
+            verdict = self._explained(name, process, statements, stand_ins)
         # A right helper may be slow, and a wrong one may suit its own caller.
         others = helpers if verdict.status == "timeout" else []
         if verdict.status not in ("passed", "not_attempted") and others != stand_ins:
-            again = self._explained(name, process, statements, others, broken)
+            again = self._explained(name, process, statements, others)
             verdict = again if again.passed else verdict
         if not verdict.passed and (error := work.attempts.syntax_error(name)):
             return Verdict("error", error, "syntax-error")
-        return verdict
+        return verdict if self.hidden else blame_helpers(verdict, called, broken.__contains__)
 
     def _replaceable(self, names: list[str]) -> list[str]:
         return [name for name in names if name in self.runner.stand_ins.arities]
@@ -91,22 +92,11 @@ class Checks:
         return verdict
 
     def _explained(
-        self,
-        name: str,
-        process: ByStatement,
-        statements: list[Statement],
-        stand_ins: list[str],
-        broken: list[str],
+        self, name: str, process: ByStatement, statements: list[Statement], stand_ins: list[str]
     ) -> Verdict:
         kernel = process.load(statements, stand_ins)
-
-        def visible() -> Verdict:
-            verdict = _with_missing_name(judge(self.lesson, name, kernel), kernel)
-            if self.hidden:
-                return verdict
-            return blame_helpers(verdict, name, kernel, broken.__contains__)
-
-        verdict = self._timed(kernel, visible)
+        verdict = self._timed(kernel, lambda: judge(self.lesson, name, kernel))
+        verdict = _with_missing_name(verdict, kernel)
         whole = self._with_hidden(name, kernel, verdict)
         # It has seen hidden cases, which it could quote; or it may have used up the memory.
         if verdict.status in ("passed", "error"):

@@ -50,9 +50,10 @@ def for_unread_files(lesson: Lesson, judged: Judgement, files: Sorted) -> list[H
         for name, content in files.others.items()
         if PurePosixPath(name).stem not in imported or PurePosixPath(name).name not in work.files
     }
-    if files.lost:
-        name, why = next(iter(files.lost.items()))
-        reason, doubted = f"The work may be in another file: {name} {why}. {_OPEN}", failed
+    if files.may_hold_work:
+        name = files.may_hold_work[0]
+        reason = f"The work may be in another file: {name} {files.lost[name]}. {_OPEN}"
+        doubted = failed
     elif is_untouched and unread:
         reason = f"No exercise is attempted, but the work may be in {_some(list(unread))}. {_OPEN}"
         doubted = failed

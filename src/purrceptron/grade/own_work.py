@@ -38,7 +38,7 @@ def check_notebooks(paths: Sequence[Path], data: Data) -> Iterator[Result]:
                 judges[folder] = Judge(lesson, runner, None)
             work = work_in(student, path.name, _own_files(beside, lesson), lesson, name)
             judged = {name: judges[folder].notebook(work)}
-            whole = result_of("", lesson, judged, work.notes, Sorted({}, {}, {}), [])
+            whole = result_of("", lesson, judged, work.notes, Sorted({}, {}, [], {}), [])
             yield _only(whole, lesson, name)
 
 

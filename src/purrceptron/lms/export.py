@@ -21,7 +21,7 @@ from purrceptron.recover.submission import REFUSALS
 # nbgrader's own export has the same titles, where it has the same columns.
 _TITLES = (
     "assignment student_id last_name first_name email lms_id status score max_score "
-    "raw_score late_submission_penalty late timestamp review"
+    "raw_score late_submission_penalty late review timestamp"
 )
 _RESET = (
     "Canvas will set these cells to what the template holds. If it is not fresh, "
@@ -188,8 +188,8 @@ def _cells(standing: Standing) -> list[str]:
         figure(None if total is None else total + standing.penalty),
         figure(None if total is None else standing.penalty),
         "" if standing.status == "not_submitted" else "yes" if standing.late else "no",
-        at.isoformat(" ", "seconds") if at else "",
         _text(" ".join(standing.review)),
+        at.isoformat(" ", "seconds") if at else "",
     ]
 
 

@@ -64,4 +64,5 @@ def _question(markdown: str) -> Markup:
 
 @lru_cache(maxsize=256)
 def _python(code: str) -> Markup:
-    return Markup(_PLAIN_TOKEN.sub(r"\1", highlight(code, _LEXER, _FORMATTER)))
+    coloured = _PLAIN_TOKEN.sub(r"\1", highlight(code, _LEXER, _FORMATTER))
+    return Markup(coloured if code.endswith("\n") else coloured.removesuffix("\n"))

@@ -12,12 +12,14 @@ from purrceptron.recover.work import Work, work_in
 from purrceptron.selfcheck.lesson import Lesson
 
 CURE = "Grading needs the saved .ipynb file of this lesson."
+_SCRAP = 100  # bytes, too few for a notebook with even one cell
 
 
 @dataclass(frozen=True)
 class Sorted:
     candidates: dict[str, list[Work]]  # for each released notebook, the likeliest first
     lost: dict[str, str]  # files that could not be read, and why
+    may_hold_work: list[str]  # those of them that are more than a scrap
     others: dict[str, bytes]  # what else the student handed in, apart from the lesson's own files
 
 
@@ -59,7 +61,9 @@ def sort_files(
         candidates[released].append(work_in(notebook, name, files, lesson, released))
     for works in candidates.values():
         works.sort(key=_likelihood, reverse=True)
-    return Sorted(candidates, lost, _not_given(rest, given))
+    scraps = [name for name, content in submission.files.items() if len(content) < _SCRAP]
+    may_hold_work = [name for name in lost if name not in scraps]
+    return Sorted(candidates, lost, may_hold_work, _not_given(rest, given))
 
 
 def why_unreadable(files: Mapping[str, str]) -> str:

@@ -34,7 +34,9 @@ def steps_of(alignment: Alignment, checked: list[str]) -> list[Step]:
     steps = [step for step in steps if step.test or step.source.strip()]
     while steps and not (steps[-1].test or steps[-1].is_shown):
         steps.pop()
-    return _without_demonstrations(steps) if only_checks else steps
+    if not only_checks:
+        return steps
+    return _without_demonstrations(steps) if any(step.is_own for step in steps) else []
 
 
 def _is_marked_code(cell: Cell) -> bool:

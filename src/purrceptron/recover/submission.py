@@ -33,7 +33,7 @@ class Submission:
 
     def _digest(self, timestamp: str) -> str:
         hashed = hashlib.sha256(ascii((self.refused, timestamp)).encode())
-        for name, content in self.files.items():
+        for name, content in sorted(self.files.items()):
             hashed.update(ascii((name, len(content))).encode())
             hashed.update(content)
         return hashed.hexdigest()[:32]
@@ -49,7 +49,7 @@ def read_submission(folder: Path, student: str) -> Submission:
         return Submission(student, {}, {folder.name: why}, "")
     queue, count, room = [""], 0, MAX_MEGABYTES * 2**20
     for prefix in queue:
-        for entry in sorted(os.scandir(folder / prefix), key=lambda entry: entry.name):
+        for entry in sorted(os.scandir(folder / prefix), key=_notebooks_first):
             name = prefix + entry.name
             if is_litter(entry.name) or entry.name in (SECRET, FILE):
                 continue
@@ -72,3 +72,7 @@ def read_submission(folder: Path, student: str) -> Submission:
         refused["An upload"] = f"was refused when it was collected: {reasons.rstrip('.')}"
     timestamp = files.pop(TIMESTAMP, b"")[:1000].decode("utf-8-sig", "replace").strip()
     return Submission(student, files, refused, timestamp)
+
+
+def _notebooks_first(entry: os.DirEntry[str]) -> tuple[bool, str]:
+    return not entry.name.endswith(".ipynb"), entry.name

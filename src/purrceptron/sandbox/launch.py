@@ -116,6 +116,7 @@ class ForkServer:
                 env=clean_environment(),
                 start_new_session=True,  # it must outlive a Ctrl-C, to clear up
             )
+        self.is_used = False
         self._tell(settings)
 
     def preload(self, modules: Sequence[str]) -> None:
@@ -123,6 +124,7 @@ class ForkServer:
             self._tell(["preload", modules[start : start + 200]])
 
     def start(self, folder: Path) -> Child:
+        self.is_used = True
         (their_reader, writer), (reader, their_writer) = os.pipe(), os.pipe()
         try:
             self._tell(["start", str(folder)], their_reader, their_writer)
@@ -137,6 +139,8 @@ class ForkServer:
 
     def close(self) -> None:
         self.control.close()
+        if not self.is_used:
+            self.server.kill()  # it may still be importing, and has nothing to clear up
         self.server.wait()
 
     def _tell(self, message: Any, *descriptors: int) -> None:

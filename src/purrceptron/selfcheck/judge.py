@@ -1,7 +1,7 @@
 """Try an answer on cases and reach a verdict. The notebook and the grader both come here."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any, Protocol
 
@@ -104,10 +104,10 @@ _LOOP_ADVICE = (
 
 
 def blame_helpers(
-    verdict: Verdict, name: str, answers: Answers, is_broken: Callable[[str], bool]
+    verdict: Verdict, helpers: Iterable[str], is_broken: Callable[[str], bool]
 ) -> Verdict:
     """Without the master's helpers to try it with, a failure may be a helper's alone."""
     if verdict.status in ("passed", "not_attempted"):
         return verdict
-    broken = [helper for helper in answers.traits(name).calls if is_broken(helper)]
+    broken = [helper for helper in helpers if is_broken(helper)]
     return fix_first(broken) if broken else verdict

@@ -43,8 +43,9 @@ def check(name: str) -> None:
     def is_broken(helper: str) -> bool:
         return helper in earlier and not _tested(lesson, earlier[helper], answers)[0].passed
 
-    verdict = blame_helpers(_checked(lesson, name, answers), name, answers, is_broken)
+    verdict = _checked(lesson, name, answers)
     if not verdict.passed:
+        verdict = blame_helpers(verdict, answers.traits(name).calls, is_broken)
         _show(verdict_bundle(name, verdict))
         raise Failed(name, verdict) from None
     passed_on = stamp(cell_of(answers.get(name)), exercise.check)
