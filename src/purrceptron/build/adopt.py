@@ -14,6 +14,7 @@ from nbgrader.api import Gradebook
 
 from purrceptron.build.lesson import Built
 from purrceptron.course import Course, Problem, write_atomically
+from purrceptron.course.files import is_litter
 from purrceptron.course.folder import PRIVATE, STEPS
 from purrceptron.course.outputs import keep_out_of_git
 from purrceptron.course.settings import CONFIG
@@ -41,6 +42,7 @@ for name in list(c.CourseDirectory):
         del c.CourseDirectory[name]
 c.CourseDirectory.root = {folder!r}
 c.Autograde.create_student = c.GenerateAssignment.create_assignment = True
+c.GenerateAssignment.no_database = False
 """
 _WHO = ("master", "blank")
 Scores = dict[tuple[str, str], float | None]  # by notebook and cell; None where a person marks
@@ -87,16 +89,18 @@ def _shown(score: float | None) -> str:
 
 def _stock_course(course: Course, lesson: str, folder: Path) -> Course:
     shutil.copytree(course.source(lesson), folder / "source" / lesson)
-    steps = [course.step(step).name for step in STEPS]
-    for path in course.base.iterdir():
-        # Headers, templates and data, which the settings and the notebooks find from here.
-        if path.name not in (*STEPS, *steps, CONFIG) and not path.name.startswith(
-            ("gradebook.", ".")
-        ):
-            (folder / path.name).symlink_to(path.resolve())
+    # Headers, templates and data, which the settings and the notebooks find from there.
+    _link_into(folder / "source", course.step("source"), [lesson])
+    _link_into(folder, course.base, [*STEPS, CONFIG, "gradebook.db"])
     text = _STOCK.format(config=CONFIG, root=str(course.root), folder=str(folder))
     write_atomically(folder / CONFIG, text)
     return Course(folder)
+
+
+def _link_into(folder: Path, real: Path, apart_from: list[str]) -> None:
+    for path in real.iterdir():
+        if path.name not in apart_from and not is_litter(path.name):
+            (folder / path.name).symlink_to(path.resolve())
 
 
 def _stock_scores(stock: Course, lesson: str) -> Iterator[tuple[str, Scores]]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from purrceptron.build.markers import Fences, marker_faults
+from purrceptron.build.markers import Fences, blanked, marker_faults
 from purrceptron.course.cells import Cell, grade_id, role, tags
 from purrceptron.course.master import Master
 from purrceptron.run.reference import Reference, results_of
@@ -20,6 +20,11 @@ WAIVER = "no-audit"  # a cell's tag
 
 def is_waived(cell: Cell) -> bool:
     return WAIVER in tags(cell)
+
+
+def is_strict(master: Master, fences: Fences) -> bool:
+    """A lesson that is written our way is held to more than nbgrader asks."""
+    return bool(master.checks) or any(blanked(each, fences) for each in master.solutions.values())
 
 
 def layout_faults(master: Master, fences: Fences) -> Iterator[str]:

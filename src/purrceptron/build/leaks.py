@@ -4,9 +4,9 @@ import ast
 import re
 from collections.abc import Iterator
 
-from purrceptron.build.audit import WAIVER, is_waived
-from purrceptron.build.markers import FENCES, BadMarker, Fences, outside, regions
-from purrceptron.course.cells import Cell, grade_id, role, sources
+from purrceptron.build.audit import WAIVER, is_strict, is_waived
+from purrceptron.build.markers import FENCES, BadMarker, Fences, regions
+from purrceptron.course.cells import Cell, grade_id, role
 from purrceptron.course.master import Master
 from purrceptron.selfcheck.lesson import Lesson
 
@@ -45,20 +45,17 @@ def _name_of(cell: Cell) -> str:
 
 
 def leaks(master: Master, texts: dict[str, str], fences: Fences = FENCES) -> Iterator[str]:
-    """A lesson with a checks.py is held to single lines, and any other to whole solutions."""
+    """A lesson written our way is held to single lines, and any other to whole solutions."""
+    by_line = is_strict(master, fences)
     squeezed = {place: _squeezed(text) for place, text in texts.items()}
     cells = [
         c for c in master.cells if role(c) in ("solution", "test", "answer") and not is_waived(c)
     ]
-    fenced = [
-        each for each in sources(cells, "solution", "test", "answer") if _secret_lines(each, fences)
-    ]
-    scaffolds = _squeezed("".join(outside(each, fences) for each in fenced))
-    scaffolds += _squeezed("".join(each for each in sources(cells, "test") if each not in fenced))
+    scaffolds = _squeezed("".join(_scaffold(cell, fences) for cell in cells))
     for cell in cells:
         lines, expressions = _secrets(cell, fences)
         for place, text in squeezed.items():
-            if master.checks:
+            if by_line:
                 quoted = _any_part(lines, expressions, scaffolds, text)
             else:
                 quoted = _the_whole(lines, scaffolds, text)
@@ -87,21 +84,27 @@ def _the_whole(lines: set[str], scaffolds: str, text: str) -> str:
     return max(secret, key=len) if sum(map(len, secret)) >= _WHOLE else ""
 
 
-def _secret_lines(source: str, fences: Fences) -> set[int]:
-    """Counted from 1."""
+def _secret_lines(cell: Cell, fences: Fences) -> set[int]:
+    """Counted from 1. An answer without markers is blanked whole."""
     try:
-        return {number + 1 for region in regions(source, fences) for number in region.lines}
+        found = regions(cell["source"], fences)
     except BadMarker:
-        return set()
+        found = []
+    if not found and role(cell) != "test":
+        return set(range(1, cell["source"].count("\n") + 2))
+    return {number + 1 for region in found for number in region.lines}
+
+
+def _scaffold(cell: Cell, fences: Fences) -> str:
+    secret = _secret_lines(cell, fences)
+    return "".join(line for n, line in enumerate(cell["source"].split("\n"), 1) if n not in secret)
 
 
 def _secrets(cell: Cell, fences: Fences) -> tuple[set[str], set[str]]:
     """The statements that students must not see, and the expressions that they assign or return."""
     source = cell["source"]
     every = source.split("\n")
-    secret = _secret_lines(source, fences)
-    if not secret and role(cell) != "test":
-        secret = set(range(1, len(every) + 1))
+    secret = _secret_lines(cell, fences)
     if cell["cell_type"] != "code":
         return {_squeezed("".join(every[number - 1] for number in sorted(secret)))[-120:]}, set()
     try:

@@ -6,7 +6,7 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 
 from purrceptron import gradebook
-from purrceptron.build.audit import check_faults, layout_faults
+from purrceptron.build.audit import check_faults, is_strict, layout_faults
 from purrceptron.build.checks import check_of, demonstration_variables
 from purrceptron.build.guide import guide_cell
 from purrceptron.build.leaks import leaks, released_texts
@@ -46,7 +46,7 @@ def build(course: Course, name: str) -> Built:
             lesson = lesson_of(course, master, reference)
             leaked = leaks(master, released_texts(master, lesson), fences)
             _refuse([*leaked, *check_faults(lesson, reference)])
-        tried = trial(course, master, lesson)
+        tried = trial(course, master, lesson, is_strict(master, fences))
         _refuse(tried.faults)
     return Built(master, tried.lesson, tried.notes)
 

@@ -102,12 +102,6 @@ def _paired(marks: dict[int, bool], begin: str, end: str) -> Iterator[range]:
         raise BadMarker(f"the marker {begin} has no {end}")
 
 
-def outside(source: str, fences: Fences = FENCES) -> str:
-    """What students see of a cell that has markers."""
-    secret = {number for region in regions(source, fences) for number in region.lines}
-    return "\n".join(line for n, line in enumerate(source.split("\n")) if n not in secret)
-
-
 def marker_faults(cell: Cell, fences: Fences, is_strict: bool) -> Iterator[str]:
     """With `is_strict`, our markers belong in answers alone. Other courses use them as comments."""
     kind, source = role(cell), cell["source"]

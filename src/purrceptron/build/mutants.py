@@ -4,7 +4,7 @@ import ast
 import copy
 import itertools
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from purrceptron.build.markers import regions
@@ -65,11 +65,8 @@ _NEIGHBOURS = [
 ]
 
 
-def mutants(solution: str, known: Collection[str] = ()) -> Iterator[Mutant]:
-    """Every single change to the lines that the student writes.
-
-    The words quote only the `known` variables, since a student's others have other names.
-    """
+def mutants(solution: str) -> Iterator[Mutant]:
+    """Every single change to the lines that the student writes."""
     written = {number + 1 for region in regions(solution) for number in region.lines}
     tree = ast.parse(solution)
     names = {node.arg for node in ast.walk(tree) if isinstance(node, ast.arg)}
@@ -80,16 +77,7 @@ def mutants(solution: str, known: Collection[str] = ()) -> Iterator[Mutant]:
                 put.set(new)
                 source = ast.unparse(ast.fix_missing_locations(tree))
                 put.set(node)
-                yield Mutant(mistake, _in_known_words(slip, place, names - set(known)), source)
-
-
-def _in_known_words(slip: str, place: str, foreign: set[str]) -> str:
-    def is_foreign(quoted: str) -> bool:
-        return bool(foreign.intersection(re.findall(r"\w+", quoted)))
-
-    words = re.sub("`[^`]*`", lambda m: "another value" if is_foreign(m[0]) else m[0], slip)
-    words = words.replace("another value where another", "one value where another")
-    return words if is_foreign("".join(re.findall("`[^`]*`", place))) else words + place
+                yield Mutant(mistake, slip + place, source)
 
 
 @dataclass(frozen=True)

@@ -58,13 +58,16 @@ class Course:
         return self.root / str(self.settings["root"])
 
     @property
-    def db_url(self) -> str:
-        return str(self.settings["db_url"] or f"sqlite:///{self.base / 'gradebook.db'}")
+    def gradebook_file(self) -> Path | None:
+        """None for a database server."""
+        url = self.settings["db_url"] or f"sqlite:///{self.base / 'gradebook.db'}"
+        scheme, _, path = url.partition(":///")
+        return self.root / path if scheme.startswith("sqlite") else None
 
     @property
-    def gradebook_file(self) -> Path | None:
-        scheme, _, path = self.db_url.partition(":///")
-        return self.root / path if scheme.startswith("sqlite") else None
+    def db_url(self) -> str:
+        file = self.gradebook_file
+        return f"sqlite:///{file}" if file else str(self.settings["db_url"])
 
     def place(self, step: str, student: str, lesson: str) -> Path:
         structure: str = self.settings["directory_structure"]
@@ -118,6 +121,9 @@ class Course:
         folder = self.root / PRIVATE
         folder.mkdir(mode=0o770 if self.settings["groupshared"] else 0o700, exist_ok=True)
         return folder / name
+
+    def has_seed(self) -> bool:
+        return (self.root / PRIVATE / "seed").exists()
 
     def seed(self) -> int:
         """The secret behind the hidden cases, made on first use."""

@@ -41,7 +41,7 @@ class Exam:
             self.master.digest,
             {name: digest_of(content) for name, content in around.data.items()},
             [around.seed, vars(around.limits), self.students_own, self.ignored_stderr],
-            self.lesson.unproved,
+            [self.lesson.unproved, self.lesson.doubted],
             code_digest(),
         ]
         return digest_of(json.dumps(everything).encode())

@@ -155,7 +155,11 @@ def _test_holds(lesson: Lesson, judged: Judgement) -> list[Hold]:
     found, notebook = [], judged.work.notebook
     for exercise in lesson.exercises_of(notebook):
         for test in exercise.tests:
-            if test.points and (doubt := judged.tests[test.id].doubt):
+            verdict, doubt = judged.tests[test.id].verdict, judged.tests[test.id].doubt
+            is_doubted = lesson.label(notebook, test.id) in lesson.doubted
+            if is_doubted and verdict.status not in ("passed", "not_attempted"):
+                doubt = f"The master fails {test.id} too. Mend it and `build`, or release the work."
+            if test.points and doubt:
                 reason = f"{lesson.label(notebook, exercise.name)}: {doubt}"
                 found.append(Hold(reason, notebook, [test.id]))
     return found

@@ -45,6 +45,8 @@ def written_answers(
 
 def _may_be_an_answer(alignment: Alignment, placed: Placed, is_text: bool) -> bool:
     original = None if placed.origin is None else alignment.released[placed.origin]
+    if original and _words(placed.cell.source) <= _words(original["source"]):
+        return False
     if placed.cell.kind != "code":
         return is_text
     if not is_text:
@@ -55,3 +57,7 @@ def _may_be_an_answer(alignment: Alignment, placed: Placed, is_text: bool) -> bo
     remarks -= set(_REMARK.findall(original["source"] if original else ""))
     # Prose typed straight into a code cell has a run of words that no program has.
     return bool(remarks or re.search(r"(?:\b[^\W\d]+ ){6}", placed.cell.source))
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text))

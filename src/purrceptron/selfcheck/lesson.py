@@ -69,6 +69,7 @@ class Lesson:
     needs: dict[str, float] = field(default_factory=dict)  # limits that the master raises
     limits: dict[str, Any] = field(default_factory=dict)  # the course's, when it was released
     unproved: list[str] = field(default_factory=list)  # tests that the master does not pass
+    doubted: list[str] = field(default_factory=list)  # those of them that it has a solution for
 
     @classmethod
     def read(cls, folder: Path) -> "Lesson":
