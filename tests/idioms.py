@@ -92,7 +92,8 @@ PYTHON = {
     "last_output": ("assert _ == 42", "6 * 7", "6 * 8"),
     "docstring": ("assert f.__doc__", "def f(x):\n    'Twice x.'", DOUBLE),
     "seeded": (
-        "import random\nrandom.seed(1)\nwant = random.random()\nrandom.seed(1)\nassert draw() == want",
+        "import random\nrandom.seed(1)\nwant = random.random()\n"
+        "random.seed(1)\nassert draw() == want",
         "import random\ndef draw():\n    return random.random()",
         "import random\ndef draw():\n    return random.Random(5).random()",
     ),
@@ -143,13 +144,16 @@ PYTHON = {
         DOUBLE,
         TRIPLE,
     ),
-    "assert_then_autotest": ("assert f(0) == 0\n### AUTOTEST f(2)", DOUBLE, TRIPLE),
-    "hashed_autotest": ("### HASHED AUTOTEST names", "names = ['Tom']", "names = ('Tom',)"),
     "own_check": (
         "def check(name):\n    assert globals()[name] == 1\ncheck('one')",
         "one = 1",
         "one = 2",
     ),
+}
+
+AUTOTESTS = {
+    "assert_then_autotest": ("assert f(0) == 0\n### AUTOTEST f(2)", DOUBLE, TRIPLE),
+    "hashed_autotest": ("### HASHED AUTOTEST names", "names = ['Tom']", "names = ('Tom',)"),
 }
 
 SCIENCE = {
@@ -159,13 +163,15 @@ SCIENCE = {
         "v = np.arange(3)",
     ),
     "forbidden_function": (
-        "from unittest.mock import patch\nwith patch('numpy.linalg.solve', side_effect=AssertionError):\n"
+        "from unittest.mock import patch\n"
+        "with patch('numpy.linalg.solve', side_effect=AssertionError):\n"
         "    assert np.allclose(solve(np.eye(2), np.ones(2)), 1)",
         "def solve(A, b):\n    return np.linalg.inv(A) @ b",
         "def solve(A, b):\n    return np.linalg.solve(A, b)",
     ),
     "numpy_seed": (
-        "np.random.seed(3)\nwant = np.random.rand(2)\nnp.random.seed(3)\nassert (noise() == want).all()",
+        "np.random.seed(3)\nwant = np.random.rand(2)\n"
+        "np.random.seed(3)\nassert (noise() == want).all()",
         "def noise():\n    return np.random.rand(2)",
         "def noise():\n    return np.random.randn(2)",
     ),

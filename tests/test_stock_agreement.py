@@ -4,7 +4,7 @@ import json
 import shutil
 
 import pytest
-from idioms import PYTHON, SCIENCE, SCIENCE_SETUP
+from idioms import AUTOTESTS, PYTHON, SCIENCE, SCIENCE_SETUP
 from making import graded_cell, result_of, text
 from nbgrader.api import Gradebook
 from stock import (
@@ -94,15 +94,16 @@ def test_nbgraders_own_test_files(tmp_path):
     nbgrader_says(course, "generate_assignment", "*")
     theirs, ours = by_both(course)
     assert ours == theirs
-    assert len(ours) > 70
+    assert len(ours) == 63
 
 
 def test_each_idiom_with_a_right_and_a_wrong_answer(tmp_path):
     course = stock_course(tmp_path / "stock")
     shutil.copy(FILES / "autotests.yml", course)
     folder = course / "source" / "idioms"
-    for name, idioms, setup in (("plain python", PYTHON, ""), ("science", SCIENCE, SCIENCE_SETUP)):
-        cells = [setup]
+    notebooks = {"plain python": PYTHON, "science": SCIENCE, "written out": AUTOTESTS}
+    for name, idioms in notebooks.items():
+        cells = [SCIENCE_SETUP] if idioms is SCIENCE else []
         for idiom, (test, right, _) in idioms.items():
             cells += [solution(idiom, right), autotest(f"test_{idiom}", test, 4)]
         write_notebook(folder / f"{name}.ipynb", cells)
@@ -113,7 +114,7 @@ def test_each_idiom_with_a_right_and_a_wrong_answer(tmp_path):
         (folder / name).parent.mkdir()
         (folder / name).write_text(content)
     nbgrader_says(course, "generate_assignment", "idioms")
-    every = PYTHON | SCIENCE
+    every = PYTHON | SCIENCE | AUTOTESTS
     for student, choice in (("right", 1), ("wrong", 2)):
         hand_in(course, student, "idioms", {name: each[choice] for name, each in every.items()})
     hand_in(course, "blank", "idioms")

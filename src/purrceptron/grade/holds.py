@@ -26,7 +26,7 @@ def cells_of(lesson: Lesson, notebook: str, *roles: str) -> list[str]:
 
 def for_missing_notebook(lesson: Lesson, notebook: str, files: Sorted) -> list[Hold]:
     cells = cells_of(lesson, notebook, "test", "answer", "task")
-    if not (cells and (unread := [*files.lost, *files.others])):
+    if not (unread := [*files.lost, *files.others]):
         return []
     reason = f"{notebook}.ipynb is missing, and may be in {_some(unread)}. {_OPEN}"
     return [Hold(reason, notebook, cells)]

@@ -2,19 +2,15 @@
 
 from dataclasses import dataclass, field, replace
 
-from purrceptron.course.cells import defined_in
-from purrceptron.course.statements import parse
 from purrceptron.grade import doubts
 from purrceptron.grade.checks import Checks
+from purrceptron.grade.failures import UNTOUCHED, causes_of, is_untouched
 from purrceptron.grade.hidden import Hidden
 from purrceptron.grade.ordinary import (
     FAILS_HIDDEN_TEST,
-    UNTOUCHED,
     Judged,
-    cell_verdict,
     judge_test,
     line_of,
-    with_cause,
     without_text,
 )
 from purrceptron.grade.tampering import Baseline, baseline_of, tampering
@@ -23,7 +19,7 @@ from purrceptron.recover.work import Work
 from purrceptron.run.in_order import InOrder
 from purrceptron.run.kernel import CellRun, Stopped
 from purrceptron.selfcheck.lesson import Exercise, Test
-from purrceptron.selfcheck.testcell import checks_in, ordinary_part, score_in
+from purrceptron.selfcheck.testcell import checks_in, ordinary_part
 from purrceptron.selfcheck.verdict import Verdict
 
 
@@ -95,80 +91,32 @@ class NotebookRun:
         judged = judge_test(safe, source, test, self.ignored_stderr)
         if judged.score or judged.verdict.passed:
             return replace(judged, doubt=self._doubt_of_pass(test, source, ran))
-        if self._is_untouched(exercise, ran):
+        if not self.is_master and is_untouched(ran, exercise, self.work):
             return Judged(UNTOUCHED)
-        related = self._related_cells(exercise, ran)
-        failures = [v for source, each in related if (v := cell_verdict(source, each))]
-        attempts = [*ran.attempts, *(attempt for _, each in related for attempt in each.attempts)]
-        reasons = [
-            doubts.from_surroundings(v, self.work, attempts) for v in (judged.verdict, *failures)
-        ]
-        doubt = next(filter(None, [judged.doubt, *reasons]), "")
-        if self.saw_hidden and ran.crash:
-            if line_of(ran, source).strip() not in test.source:
-                return Judged(FAILS_HIDDEN_TEST, 0, doubt)
-            # A bare assertion of the test's own is explained by its line.
-            if (
-                failures
-                or ran.crash.where
-                or ran.crash.text
-                or ran.crash.builtin != "AssertionError"
-            ):
-                self.findings.unexplained.add(test.id)
-        if ran.crash or ran.stopped:
+        causes = causes_of(ran, exercise, self.work, self.findings.cells)
+        master_passes = (self.work.notebook, test.id) in self.baselines
+        doubt = judged.doubt or causes.doubt(judged.verdict, self.work, master_passes)
+        if self.saw_hidden and line_of(ran, source).strip() not in test.source:
+            return Judged(FAILS_HIDDEN_TEST, 0, doubt)
+        if self.saw_hidden and (causes.verdicts or not _speaks_for_itself(ran)):
+            self.findings.unexplained.add(test.id)
+        if ran.crash:
             doubt = doubt or doubts.from_saved_run(self.work, test.id)
-        return Judged(with_cause(judged.verdict, failures), 0, doubt)
+        return Judged(causes.added_to(judged.verdict), 0, doubt)
 
     def _doubt_of_pass(self, test: Test, source: str, ran: CellRun) -> str:
         key = self.work.notebook, test.id
         try:
             if self.is_master:
-                cells = self.work.alignment.released
-                solved = [
-                    {**cell, "source": placed.cell.source}
-                    for cell, placed in zip(cells, self.work.alignment.placed, strict=True)
-                ]
-                self.baselines[key] = baseline_of(
-                    self.process.kernel(), source, solved, ran.last_value
-                )
-                return ""
-            baseline = self.baselines.get(key)
-            if baseline is None:
-                return ""
-            number, masters = (score_in(each.last_value, False) for each in (ran, baseline))
-            if number is not None and not number >= 0 and masters == test.points:
-                return f"The test ends in {number:g}, which earns full marks. Score it by hand."
-            return tampering(self.process.kernel(), self.work, baseline)
+                self.baselines[key] = baseline_of(self.process.kernel(), self.work, source, ran)
+            elif key in self.baselines:
+                return tampering(self.process.kernel(), self.work, test, ran, self.baselines[key])
         except Stopped:
             return "The student's process ended just after the test passed. Read the code."
+        return ""
 
-    def _is_untouched(self, exercise: Exercise, ran: CellRun) -> bool:
-        if not exercise.cells or self.is_master:
-            return False
-        if not self.work.is_attempted(exercise):
-            # The work may be in a module of the student's, or in a new cell.
-            return not self.work.files and (
-                not self.work.changed_cells
-                or bool(ran.crash and ran.crash.builtin != "AssertionError")
-            )
-        placed = self.work.alignment.placed
-        code = "\n".join(placed[n].cell.source for n in self.work.solution_cells(exercise))
-        is_stub = bool(ran.crash and ran.crash.builtin == "NotImplementedError")
-        return is_stub and "raise NotImplementedError" in code
 
-    def _related_cells(self, exercise: Exercise, ran: CellRun) -> list[tuple[str, CellRun]]:
-        """The cells that should have made the name that the test missed, and the exercise's own."""
-        name = ran.crash.undefined if ran.crash else ""
-        own = self.work.solution_cells(exercise)
-
-        def should_have_made_it(source: str) -> bool:
-            return name in parse(source).binds or name in defined_in(source)
-
-        cells = self.findings.cells.items()
-        failed = [
-            (step, each)
-            for step, each in cells
-            if not step.test and (each.crash or each.stopped or each.attempts)
-        ]
-        makers = [(s.source, each) for s, each in failed if name and should_have_made_it(s.source)]
-        return makers or [(s.source, each) for s, each in failed if s.position in own]
+def _speaks_for_itself(ran: CellRun) -> bool:
+    """A bare assertion of the test's own needs no words but its line."""
+    crash = ran.crash
+    return not crash or (crash.builtin == "AssertionError" and not crash.where and not crash.text)

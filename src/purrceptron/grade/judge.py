@@ -89,7 +89,7 @@ class Judge:
         for test in findings.unexplained:
             scored, seen = findings.tests[test], clean.findings.tests.get(test)
             if seen and not seen.verdict.passed:
-                findings.tests[test] = Judged(seen.verdict, 0, seen.doubt or scored.doubt)
+                findings.tests[test] = replace(seen, score=0)
             else:
                 findings.tests[test] = replace(scored, verdict=FAILS_HIDDEN_TEST)
 

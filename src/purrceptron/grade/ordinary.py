@@ -2,13 +2,10 @@
 
 import builtins
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from purrceptron.course.statements import parse
 from purrceptron.run.kernel import CellRun
 from purrceptron.selfcheck.crash import Crash
-from purrceptron.selfcheck.diagnose.cause import crashed
 from purrceptron.selfcheck.lesson import Test
 from purrceptron.selfcheck.testcell import earned, failed_test, partly_right, score_in
 from purrceptron.selfcheck.verdict import Verdict
@@ -19,7 +16,6 @@ FAILS_HIDDEN_TEST = Verdict(
     "visible tests try.",
     "hidden-cases",
 )
-UNTOUCHED = Verdict("not_attempted", "Not attempted: there is no code of yours in its cell.")
 _WROTE_TO_STDERR = "The test, or code that it calls, wrote to stderr, which counts as a failure."
 
 
@@ -59,22 +55,3 @@ def without_text(ran: CellRun) -> CellRun:
     is_builtin = isinstance(getattr(builtins, ran.crash.builtin, None), type)
     kind = ran.crash.builtin if is_builtin else "Exception"
     return replace(ran, crash=Crash(kind, "", builtin=kind, outdated=ran.crash.outdated))
-
-
-def cell_verdict(source: str, ran: CellRun) -> Verdict | None:
-    """What went wrong in a cell that is not a test, if anything."""
-    if ran.crash and ran.crash.builtin in ("SyntaxError", "IndentationError", "TabError"):
-        return Verdict("error", parse(source).error or str(ran.crash), "syntax-error")
-    return ran.stopped or (crashed(ran.crash) if ran.crash else None)
-
-
-def with_cause(verdict: Verdict, failures: Sequence[Verdict]) -> Verdict:
-    """Add what went wrong in a cell that the test depends on."""
-    if not failures:
-        return verdict
-    cause = failures[0]
-    if verdict.crash and verdict.crash.undefined:
-        message = f"The test needs `{verdict.crash.undefined}`, which did not get defined."
-        return replace(cause, message=f"{message} {cause.message}")
-    message = f"{verdict.message} Before that, your cell did not run to its end. {cause.message}"
-    return replace(verdict, message=message)

@@ -53,7 +53,7 @@ def grade_submission(submission: Submission, exam: Exam, judge: Judge) -> Graded
             judged[name], doubts = _best(judge, works)
             held += doubts + holds.for_unread_files(lesson, judged[name], files)
             notes += _notes(lesson, judged[name].work, works)
-        else:
+        elif holds.cells_of(lesson, name, "test", "answer", "task"):
             held += holds.for_missing_notebook(lesson, name, files)
             notes.append(f"{name}.ipynb was not handed in.")
     result = result_of(submission.student, lesson, judged, notes, files, held)

@@ -1,7 +1,9 @@
 """Match a student's cells with the released ones, whatever became of their metadata."""
 
+import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from purrceptron.course.cells import Cell, grade_id, role
 from purrceptron.recover.reader import StudentCell
@@ -51,7 +53,34 @@ def align(cells: list[StudentCell], released: list[Cell]) -> Alignment:
             best[origin] = max(best.get(origin, (-3, 0)), (-clues.index(origin), position))
             after = origin
         placed.append(Placed(cell, origin, after, origin is None or text != texts[origin]))
-    return Alignment(released, placed, {index: position for index, (_, position) in best.items()})
+    positions = {index: position for index, (_, position) in best.items()}
+    _place_edited_cells(placed, released, positions)
+    return Alignment(released, placed, positions)
+
+
+def _place_edited_cells(
+    placed: list[Placed], released: list[Cell], positions: dict[int, int]
+) -> None:
+    """Without ids, a code cell that was filled in is known by its place and its words."""
+    after = -1
+    for position, each in enumerate(placed):
+        if each.origin is not None:
+            after = each.origin
+            continue
+        origin, words = None, words_in(each.cell.source) if each.cell.kind == "code" else set()
+        for index in takewhile(lambda n: n not in positions, range(after + 1, len(released))):
+            given = words_in(released[index]["source"])
+            if role(released[index]) in ("code", "solution") and 2 * len(given & words) > len(
+                given
+            ):
+                origin = after = index
+                positions[index] = position
+                break
+        placed[position] = replace(each, origin=origin, after=after)
+
+
+def words_in(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text))
 
 
 def damage(alignment: Alignment) -> list[str]:

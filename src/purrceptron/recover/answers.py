@@ -4,7 +4,7 @@ import re
 
 from purrceptron.course.cells import grade_id, points, role
 from purrceptron.course.results import Answer
-from purrceptron.recover.align import Alignment, Placed
+from purrceptron.recover.align import Alignment, Placed, words_in
 from purrceptron.selfcheck.lesson import Lesson
 
 _REMARK = re.compile(r"""#.*|(?s:\"\"\".*?\"\"\"|'''.*?''')""")
@@ -45,7 +45,7 @@ def written_answers(
 
 def _may_be_an_answer(alignment: Alignment, placed: Placed, is_text: bool) -> bool:
     original = None if placed.origin is None else alignment.released[placed.origin]
-    if original and _words(placed.cell.source) <= _words(original["source"]):
+    if original and words_in(placed.cell.source) <= words_in(original["source"]):
         return False
     if placed.cell.kind != "code":
         return is_text
@@ -57,7 +57,3 @@ def _may_be_an_answer(alignment: Alignment, placed: Placed, is_text: bool) -> bo
     remarks -= set(_REMARK.findall(original["source"] if original else ""))
     # Prose typed straight into a code cell has a run of words that no program has.
     return bool(remarks or re.search(r"(?:\b[^\W\d]+ ){6}", placed.cell.source))
-
-
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", text))

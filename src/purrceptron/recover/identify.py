@@ -66,17 +66,21 @@ def identify(
     signs.update(_ASSIGNED.findall("\n".join(cell.source for cell in notebook.cells)))
     stem = PurePosixPath(filename).stem
 
+    def is_named(each: Likeness) -> bool:
+        return each.notebook == stem and each.lesson == expected
+
     def fit(each: Likeness) -> int:
         shared_signs, shared_texts = len(each.signs & signs), len(each.texts & texts)
         # All notebooks may share a header, so a little common text says nothing.
         is_related = shared_signs or 2 * shared_texts > len(each.texts)
+        if not each.signs and is_named(each):
+            return shared_texts + 1  # it has nothing to be known by, and nothing to grade
         return shared_signs + shared_texts if is_related else 0
 
     def rank(each: Likeness) -> tuple[float, bool, bool]:
-        is_named = each.notebook == stem and each.lesson == expected
         # Metadata and names can be wrong, but less often than two notebooks are alike.
-        weight = 2 if is_named or each.lesson == notebook.lesson else 1
-        return weight * fit(each), each.lesson == expected, is_named
+        weight = 2 if is_named(each) or each.lesson == notebook.lesson else 1
+        return weight * fit(each), each.lesson == expected, is_named(each)
 
     best = max(known, key=rank, default=None)
     return best if best and (fit(best) or best.lesson == notebook.lesson) else None
