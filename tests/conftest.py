@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from formgrader import serving
 from hypothesis import settings
 from making import SMALL, add_small_lesson
 
@@ -56,3 +57,8 @@ def built_small(tmp_path_factory):
 def small(built_small, tmp_path):
     """A course with the small lesson added and built."""
     return shutil.copytree(built_small, tmp_path / "small")
+
+
+@pytest.fixture
+def formgrader(tmp_path):
+    yield from serving(tmp_path)

@@ -98,3 +98,37 @@ def by_both(course):
     run_command("build", cwd=ours, expect=0)
     run_command("grade", cwd=ours, expect=0)
     return auto_scores(course), auto_scores(ours)
+
+
+TWO_NOTEBOOK_CLASS = ("renamed", "wrong", "only_one")
+
+
+def two_notebook_course(folder):
+    """Both notebooks of ps use the same IDs. The tests are worth 2 and 3, and an answer 1."""
+    course = stock_course(folder)
+    first = [
+        text("# Sums, which come first in this assignment"),
+        solution("f", "def f():\n    return 1"),
+    ]
+    second = [
+        text("# Products, which come second in this assignment"),
+        solution("f", "def g():\n    return 2"),
+    ]
+    first.append(autotest("t", "assert f() == 1", 2))
+    second += [
+        autotest("t", "assert g() == 2", 3),
+        text("Why?"),
+        graded_cell("answer", "why", "So.", 1),
+    ]
+    write_notebook(course / "source/ps/sums.ipynb", first)
+    write_notebook(course / "source/ps/products.ipynb", second)
+    run_command("build", cwd=course, expect=0)
+    right = "def f():\n    return 1\ndef g():\n    return 2"
+    answers = [{"f": right, "why": "As."}, {"f": right.replace("2", "3")}, {"f": right}]
+    renamed, _, only_one = (
+        hand_in(course, s, "ps", a) for s, a in zip(TWO_NOTEBOOK_CLASS, answers, strict=True)
+    )
+    (renamed / "sums.ipynb").rename(renamed / "b (1).ipynb")
+    (renamed / "products.ipynb").rename(renamed / "sums.ipynb")
+    (only_one / "products.ipynb").unlink()
+    return course

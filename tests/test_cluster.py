@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 from making import L2, REPOSITORY, free_port, result_of, solved, starting_with, submit, wait_until
+from stock import TWO_NOTEBOOK_CLASS, two_notebook_course
 
 from purrceptron.build.samples import generate
 from purrceptron.course import Course
@@ -51,3 +52,13 @@ def test_results_equal_a_local_run_when_a_worker_is_killed(course, run, cluster,
     for student in os.listdir(course / "submitted"):
         assert result_of(course, student) == result_of(local, student)
     assert result_of(course, "snoop")["exercises"][2]["mistake"] == "not-allowed"
+
+
+def test_a_lesson_of_two_notebooks(tmp_path, run, cluster):
+    course = two_notebook_course(tmp_path / "course")
+    run("grade", "--scheduler", cluster[0], cwd=course, expect=0)
+    assert [result_of(course, student, "ps")["score"] for student in TWO_NOTEBOOK_CLASS] == [
+        5,
+        2,
+        2,
+    ]

@@ -8,9 +8,11 @@ import sys
 import zipfile
 
 import pytest
+from stock import two_notebook_course
 from test_pages import LESSON, WRONG_SIGN, command, submit
 
 from purrceptron.build.copies import new_course
+from purrceptron.course import Course
 
 
 @pytest.fixture
@@ -18,11 +20,11 @@ def course(tmp_path):
     return new_course(tmp_path / "course")
 
 
-def unpacked(course, *options):
-    command(course, "gradescope", "2", *options)
+def unpacked(course, *options, lesson=LESSON, student="s01"):
+    command(course, "gradescope", lesson, *options)
     root = course.root.parent / "autograder"
     shutil.rmtree(root, ignore_errors=True)
-    with zipfile.ZipFile(course.root / f"autograder-{LESSON}.zip") as archive:
+    with zipfile.ZipFile(course.root / f"autograder-{lesson}.zip") as archive:
         archive.extractall(root / "source")
         for script in ("setup.sh", "run_autograder"):
             assert archive.getinfo(script).external_attr >> 16 & 0o111
@@ -31,7 +33,7 @@ def unpacked(course, *options):
     [wheel] = root.glob("source/*.whl")
     install = ["uv", "pip", "install", "--quiet", "--no-deps", "--python", sys.executable]
     subprocess.run([*install, "--target", root / "source/lib", wheel], check=True)
-    shutil.copytree(course.submitted("s01", LESSON), root / "submission")
+    shutil.copytree(course.submitted(student, lesson), root / "submission")
     return root
 
 
@@ -105,3 +107,20 @@ def test_a_stale_release_is_refused(course):
         checks.write("# changed\n")
     assert "purrceptron build" in command(course, "gradescope", "2", expect=2)
     assert not list(course.root.glob("*.zip"))
+
+
+def test_a_lesson_of_two_notebooks(tmp_path):
+    course = Course(two_notebook_course(tmp_path / "course"))
+    results, _ = autograde(unpacked(course, lesson="ps", student="wrong"))
+    assert {test["name"]: test["score"] for test in results["tests"]} == {
+        "products/f": 0,
+        "sums/f": 2,
+    }
+
+
+def test_held_work_says_that_its_score_is_not_final(course):
+    submit(course, "s01", solved=False)
+    (course.submitted("s01", LESSON) / "solution.py").write_text("def sigmoid(z): ...")
+    results, done = autograde(unpacked(course))
+    assert results["output"].startswith("NEEDS REVIEW") and "solution.py" in done.stdout
+    assert results["extra_data"] == {"status": "needs_review"}

@@ -26,7 +26,7 @@ def fill():
     SETTINGS["rate"] = 1
 fill()"""
 LEANING = {
-    "dataset_shapes": "def dataset_shapes(a, b):\n    return size(a, 0), size(b, 0), sum([size(a, 1)])",
+    "dataset_shapes": "def dataset_shapes(a, b):\n  return size(a, 0), len(b), sum([size(a, 1)])",
     "sigmoid": "def sigmoid(z):\n    return Scale.one / (SETTINGS['rate'] + exp(-z) + eps)",
     "predict": "def predict(w, b, X):\n    return 1.0 * (sigmoid(w.T @ X + b) > THRESHOLD)",
 }
@@ -89,7 +89,9 @@ def test_every_check_that_passes_in_order_earns_its_points(grade, passing_in_a_k
     for _ in range(60):
         notebook = leaning()
         # The demonstrations would train for minutes in the kernel.
-        cells = notebook["cells"] = [c for c in notebook["cells"] if role(c) != "code" or c["source"] == GIVEN]
+        cells = notebook["cells"] = [
+            c for c in notebook["cells"] if role(c) != "code" or c["source"] == GIVEN
+        ]
         for scratch in rng.choices(SCRATCH, k=rng.randint(1, 8)):
             cells.insert(rng.randint(0, len(cells)), code(scratch))
         wanted = passing_in_a_kernel(notebook)
@@ -117,7 +119,10 @@ WITH_A_KERNELS_HELP = {
     "annotations": ("from __future__ import annotations", ANNOTATED),
     "figures": ("", starting_with("sigmoid", "figures.plt.close()")),
     "own package": ("", starting_with("sigmoid", "from purrceptron.cats import diagnoses")),
-    "await": ("async def one(): return 1\nONE = await one()", "sigmoid = lambda z: 1 / (ONE + np.exp(-z))"),
+    "await": (
+        "async def one(): return 1\nONE = await one()",
+        "sigmoid = lambda z: 1 / (ONE + np.exp(-z))",
+    ),
 }
 
 

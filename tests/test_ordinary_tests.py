@@ -8,7 +8,16 @@ import nbformat
 import pytest
 from lms_files import purrceptron
 from making import code, configure, exercise, lost, result_of, text
-from stock import autotest, hand_in, hidden, marked_code, solution, stock_course, task, write_notebook
+from stock import (
+    autotest,
+    hand_in,
+    hidden,
+    marked_code,
+    solution,
+    stock_course,
+    task,
+    write_notebook,
+)
 
 from purrceptron.course import Course
 
@@ -31,7 +40,8 @@ def grade(folder, **works):
 
 SPY = """import inspect, linecache, sys
 def everything():
-    callers = [linecache.getlines(frame.filename) for frame in inspect.stack() if "input" in frame.filename]
+    files = [frame.filename for frame in inspect.stack() if "input" in frame.filename]
+    callers = list(map(linecache.getlines, files))
     return str([callers, In])
 seen = []
 def double(x):
@@ -43,8 +53,12 @@ SPIES = {
     "raises": SPY.format("if x > 5: raise ValueError(seen)\n    return 2 * x"),
     "asserts": SPY.format("assert x < 5, str(seen[-1][0])\n    return 2 * x"),
     "raises_later": SPY.format("if x == 2: raise ValueError(str(seen)[-280:])\n    return 2 * x"),
-    "hoards": SPY.format("if x == 2: raise ValueError([each[0] for each in seen])\n    return 2 * x"),
-    "names_a_class": SPY.format("if x == 2: raise type(f'E{seen[-2][0]}', (Exception,), {})\n    return 2 * x"),
+    "hoards": SPY.format(
+        "if x == 2: raise ValueError([each[0] for each in seen])\n    return 2 * x"
+    ),
+    "names_a_class": SPY.format(
+        "if x == 2: raise type(f'E{seen[-2][0]}', (Exception,), {})\n    return 2 * x"
+    ),
     "imports": SPY.format("if x == 2: __import__(f'm{seen[-2][0]}')\n    return 2 * x"),
     "stderr": SPY.format("print(seen, file=sys.stderr)\n    return 2 * x"),
     "reads_the_test": SPY.format("raise ValueError(In[-1])"),
@@ -60,16 +74,25 @@ def test_no_hidden_part_reaches_a_student(tmp_path):
     ]
     build(tmp_path, cells)
     works = {name: {"double": spy, "shout": "said = 1"} for name, spy in SPIES.items()}
-    works["in_a_cell"] = {"double": SPY.format("return 2 * x"), "shout": "raise ValueError(seen[-1][0])"}
+    works["in_a_cell"] = {
+        "double": SPY.format("return 2 * x"),
+        "shout": "raise ValueError(seen[-1][0])",
+    }
     results = grade(tmp_path, **works)
     purrceptron(Course(tmp_path), "feedback")
     assert all(lost(result) for result in results.values())
     assert exercise(results["raises"], "double")["mistake"] == "hidden-cases"
     assert "ValueError: [1, 2]" in exercise(results["hoards"], "shout")["message"]
     assert "assert double(1) == 2" in exercise(results["reads_the_test"], "double")["message"]
-    files = [path for name in ("autograded", "feedback", "release") for path in (tmp_path / name).rglob("*.*")]
+    files = [
+        path
+        for name in ("autograded", "feedback", "release")
+        for path in (tmp_path / name).rglob("*.*")
+    ]
     assert len(files) > 30
-    assert [path for path in files if SECRET in path.read_text() and "secret" not in path.name] == []
+    assert [
+        path for path in files if SECRET in path.read_text() and "secret" not in path.name
+    ] == []
 
 
 ANYTHING = "class Anything:\n    def __eq__(self, other): return True\n"
@@ -91,7 +114,11 @@ TAMPERING = {
 
 
 def test_plain_tampering_is_held_and_honest_work_is_not(tmp_path):
-    setup = {**autotest("setup", "import numpy as np\nCREDIT = 1\ndef is_near(a, b):\n    return a - b < 1")}
+    setup = {
+        **autotest(
+            "setup", "import numpy as np\nCREDIT = 1\ndef is_near(a, b):\n    return a - b < 1"
+        )
+    }
     setup["metadata"]["nbgrader"].update(grade=False)
     del setup["metadata"]["nbgrader"]["points"]
     cells = [
@@ -132,7 +159,9 @@ SPIN = "import time\nstart = time.process_time()\nwhile time.process_time() - st
 
 
 def test_nbgraders_timeout_is_the_limit_for_the_grader_and_for_check(tmp_path, run):
-    build(tmp_path, [solution("x", "x = 1"), autotest("t", "assert x == 1")], "c.Execute.timeout = 1")
+    build(
+        tmp_path, [solution("x", "x = 1"), autotest("t", "assert x == 1")], "c.Execute.timeout = 1"
+    )
     works = {"quick": SPIN.format(0.5) + "x = 1", "slow": SPIN.format(2) + "x = 1"}
     works |= {"asleep": "import time\ntime.sleep(60)\nx = 1", "defined": "x = 1\nwhile True: pass"}
     results = grade(tmp_path, **{name: {"x": cell} for name, cell in works.items()})
@@ -146,7 +175,9 @@ def test_nbgraders_timeout_is_the_limit_for_the_grader_and_for_check(tmp_path, r
 def test_default_limits_follow_the_master(tmp_path):
     big = "open('big', 'wb').write(bytes(20 * 2**20))\nx = 1"
     build(tmp_path, [solution("x", big), autotest("t", "assert x == 1")])
-    results = grade(tmp_path, twice={"x": big.replace("20 *", "40 *")}, huge={"x": big.replace("20 *", "400 *")})
+    results = grade(
+        tmp_path, twice={"x": big.replace("20 *", "40 *")}, huge={"x": big.replace("20 *", "400 *")}
+    )
     assert [each["score"] for each in results.values()] == [1, 0]
 
 
@@ -166,10 +197,14 @@ def web(tmp_path_factory):
 
 NEEDS = {
     "process": (
-        "import subprocess, sys\nx = int(subprocess.check_output([sys.executable, '-c', 'print(1)']))",
+        "import subprocess, sys\n"
+        "x = int(subprocess.check_output([sys.executable, '-c', 'print(1)']))",
         "allow_processes = True",
     ),
-    "pool": ("from multiprocessing import Pool\nwith Pool(1) as p:\n    x = p.apply(abs, [-1])", "allow_processes = True"),
+    "pool": (
+        "from multiprocessing import Pool\nwith Pool(1) as p:\n    x = p.apply(abs, [-1])",
+        "allow_processes = True",
+    ),
     "command": ("lines = !echo 1\nx = int(lines[0])", "allow_processes = True"),
     "made_file": ("!echo 1 > n.txt\nx = int(open('n.txt').read())", "allow_processes = True"),
     "network": (
@@ -178,7 +213,10 @@ NEEDS = {
         "allow_network = True",
     ),
     "relative_file": ("x = int(open('../../../shared/n.txt').read())", "readable = ['shared']"),
-    "absolute_file": ("x = int(open('{course}/shared/n.txt').read())", "readable = ['shared/n.txt']"),
+    "absolute_file": (
+        "x = int(open('{course}/shared/n.txt').read())",
+        "readable = ['shared/n.txt']",
+    ),
 }
 
 
@@ -200,7 +238,9 @@ def test_the_build_names_what_the_master_needs_and_the_setting_that_grants_it(tm
 
 def test_a_students_own_need_is_held_and_an_install_line_is_harmless(tmp_path):
     build(tmp_path, [solution("x", "x = 1"), autotest("t", "assert x == 1")])
-    results = grade(tmp_path, process={"x": NEEDS["process"][0]}, installs={"x": "!pip install cats\nx = 2"})
+    results = grade(
+        tmp_path, process={"x": NEEDS["process"][0]}, installs={"x": "!pip install cats\nx = 2"}
+    )
     assert "allow_processes" in results["process"]["review"][0]
     assert (results["installs"]["score"], results["installs"]["review"]) == (0, [])
 
@@ -216,19 +256,42 @@ def test_a_test_that_the_master_fails_holds_those_who_fail_it(tmp_path):
     assert grade(tmp_path, like_the_master={"x": "x = 1"})["like_the_master"]["review"] == []
 
 
-LONG = "def spread(x):\n    ###BEGIN SOLUTION\n    return max(map(abs, x)) - min(map(abs, x))\n    ###END SOLUTION"
+LONG = """def spread(x):
+    ###BEGIN SOLUTION
+    return max(map(abs, x)) - min(map(abs, x))
+    ###END SOLUTION"""
 TEST = autotest("t", "assert spread([1, 3]) == 2")
 AUDITED = {
-    "solution in the prose": ([solution("s", LONG), TEST], text("`return max(map(abs, x)) - min(map(abs, x))`"), "leaks"),
+    "solution in the prose": (
+        [solution("s", LONG), TEST],
+        text("`return max(map(abs, x)) - min(map(abs, x))`"),
+        "leaks",
+    ),
     "hidden test in a cell": (
         [solution("s", LONG), autotest("t", hidden("assert spread([100, 300, 200]) == 200"))],
         code("assert spread([100, 300, 200]) == 200"),
         "leaks a hidden test",
     ),
-    "mistyped hidden marker": ([solution("s", LONG)], autotest("t", "### BEGIN HIDEN TESTS\n1\n### END HIDEN TESTS"), "mistyped"),
-    "lower-case marker": ([solution("s", LONG)], autotest("t", "# begin hidden tests\n1\n# end hidden tests"), "mistyped"),
-    "no beginning": ([solution("s", LONG)], autotest("t", "### START HIDDEN TESTS\n1\n### END HIDDEN TESTS"), "has no BEGIN"),
-    "mistyped mark scheme": ([], task("k", "=== BEGIN MARK SHEME ===\nTwo.\n=== END MARK SHEME ==="), "mistyped"),
+    "mistyped hidden marker": (
+        [solution("s", LONG)],
+        autotest("t", "### BEGIN HIDEN TESTS\n1\n### END HIDEN TESTS"),
+        "mistyped",
+    ),
+    "lower-case marker": (
+        [solution("s", LONG)],
+        autotest("t", "# begin hidden tests\n1\n# end hidden tests"),
+        "mistyped",
+    ),
+    "no beginning": (
+        [solution("s", LONG)],
+        autotest("t", "### START HIDDEN TESTS\n1\n### END HIDDEN TESTS"),
+        "has no BEGIN",
+    ),
+    "mistyped mark scheme": (
+        [],
+        task("k", "=== BEGIN MARK SHEME ===\nTwo.\n=== END MARK SHEME ==="),
+        "mistyped",
+    ),
 }
 
 
@@ -242,7 +305,11 @@ def test_the_audit_stops_it_unless_that_cell_is_waived(tmp_path, case):
 def test_the_audit_lets_ordinary_habits_through(tmp_path):
     cells = [
         text("Write `return sum(items) / len(items)`, as in the lecture."),
-        solution("s", "def mean(items):\n    # SOLUTION\n    ### BEGIN SOLUTION\n    return sum(items) / len(items)\n    ### END SOLUTION"),
+        solution(
+            "s",
+            "def mean(items):\n    # SOLUTION\n    ### BEGIN SOLUTION\n"
+            "    return sum(items) / len(items)\n    ### END SOLUTION",
+        ),
         autotest("t", "# HIDDEN TESTS\n# BEGIN TESTS\nassert mean([1]) == 1\n# END TESTS"),
         autotest("always", "pass"),
         code("### START CODE HERE ###\n# YOUR CODE HERE\n### END CODE HERE ###"),

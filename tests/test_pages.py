@@ -10,6 +10,8 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
+from lms_files import read_table
+from stock import two_notebook_course
 
 from purrceptron.build.copies import new_course
 from purrceptron.build.samples import filled
@@ -259,3 +261,32 @@ def test_students_text_stays_text(text):
     code, prose = Page(filters["python"](text)), Page(filters["prose"](text))
     assert code.raw == text and set(code.tags) <= {"span"}
     assert prose.raw.replace("`", "") == text.replace("`", "") and set(prose.tags) <= {"code"}
+
+
+def test_a_lesson_of_two_notebooks(tmp_path):
+    course = Course(two_notebook_course(tmp_path / "course"))
+    command(course, "grade")
+    with open_gradebook(course) as book:
+        grade = book.find_grade("why", "products", "ps", "renamed")
+        grade.manual_score, grade.needs_manual_grade = 0.5, False
+        book.find_comment("f", "sums", "ps", "renamed").manual_comment = "Neat."
+        book.db.commit()
+    command(course, "feedback")
+    pages = [path.read_text() for path in course.feedback("renamed", "ps").glob("*.html")]
+    assert len(pages) == 2 and pages[0] == pages[1]
+    assert "5.5 of 6 points" in Page(pages[0]).text
+    assert "sums/f ✓ Passed 2 / 2 From your instructorNeat." in Page(pages[0]).text
+    only_one = Page((course.feedback("only_one", "ps") / "sums.html").read_text()).text
+    assert "2 of 6 points" in only_one and "products.ipynb was not handed in" in only_one
+
+    command(course, "report")
+    assert (
+        "Teach next products/f 1 of the 2" in Page((course.root / "report.html").read_text()).text
+    )
+    command(course, "export", "--output", "grades.csv")
+    columns = "student_id", "score", "sums/f", "products/f", "products/why"
+    assert [[row[each] for each in columns] for row in read_table(course.root / "grades.csv")] == [
+        ["only_one", "2", "2", "0", "0"],
+        ["renamed", "5.5", "2", "3", "0.5"],
+        ["wrong", "2", "2", "0", "0"],
+    ]

@@ -58,6 +58,11 @@ class Result:
     others_digest: str = ""  # of the files beside the notebooks, if there are any
     missing: list[str] = field(default_factory=list)  # notebooks that were not handed in
 
+    @property
+    def digests(self) -> str:
+        """Those of the submission that it is for."""
+        return self.submission_digest + self.work_digest
+
     def as_json(self) -> dict[str, Any]:
         return {"format": FORMAT, **asdict(self)}
 

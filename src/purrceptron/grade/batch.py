@@ -144,7 +144,7 @@ def _working(
         folder = course.autograded(student, lesson.name)
         return (
             done
-            and (old.student, old.submission_digest, old.tests_digest) == (student, digest, tests)
+            and (old.student, old.digests, old.tests_digest) == (student, digest, tests)
             and all((folder / f"{name}.ipynb").exists() for name in lesson.notebooks)
         )
 
@@ -156,7 +156,7 @@ def _working(
                 return Done(old, seen[1], False)
             submission = digests.read(student)
             timestamp = submission.timestamp
-            was_good = old is not None and is_current(old, student, submission.digest)
+            was_good = old is not None and is_current(old, student, submission.digests)
             if old and was_good and not force:
                 return Done(old, timestamp, False)
             graded = workers.grade(submission)

@@ -35,12 +35,12 @@ class Digests:
         state = _state(self._folder(student))
         submission = read_submission(self._folder(student), student)
         if state:
-            self.known[student] = [state, submission.digest, submission.timestamp]
+            self.known[student] = [state, submission.digests, submission.timestamp]
         return submission
 
     def of(self, student: str) -> str:
         recalled = self.recall(student)
-        return recalled[0] if recalled else self.read(student).digest
+        return recalled[0] if recalled else self.read(student).digests
 
     def save(self) -> None:
         with suppress(OSError):

@@ -141,7 +141,7 @@ def _is_entered(result: Result, entry: Entry, points: Points) -> bool:
 
 def _is_current(result: Result, student: str, digests: Digests, tests: str | None) -> bool:
     try:
-        return result.tests_digest == tests and result.submission_digest == digests.of(student)
+        return result.tests_digest == tests and result.digests == digests.of(student)
     except OSError:
         return False
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from purrceptron.course.results import Result
@@ -85,18 +85,20 @@ def _part(text: str, result: Result) -> str:
 def migrated(
     text: str | None,
     result: Result,
+    notebook: str,
     is_same_time: bool,
     now: dict[str, Basis],
     scores: dict[str, float | None],
 ) -> Bases:
     """From format 1, which has a digest for each cell and one of the whole submission; or from
     nbgrader's own rows, which tell submissions apart by their time alone."""
-    parts = json.loads(text or "{}")
-    is_same = parts[""] == result.submission_digest if "" in parts else is_same_time
+    stored = json.loads(text or "{}")
+    is_same = stored[""] == result.submission_digest if "" in stored else is_same_time
     work = result.work_digest if is_same else "another"
-    return Bases(
-        {
-            name: Basis(work, parts.get(name), scores[name], now[name].points, False)
-            for name in scores
-        }
-    )
+    # Format 1's digests leave out the other files.
+    alone = bases_in(replace(result, others_digest=""), notebook, dict.fromkeys(now, 0))
+    shown = {}
+    for name, score in scores.items():
+        part = now[name].part if stored.get(name) == alone[name].part else None
+        shown[name] = Basis(work, part, score, now[name].points, is_held=False)
+    return Bases(shown)

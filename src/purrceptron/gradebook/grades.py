@@ -25,9 +25,7 @@ class _Due:
 
 def stamp(result: Result) -> str:
     scores = [each.tests for each in result.exercises]
-    return digest(
-        [result.submission_digest, result.tests_digest, result.status, scores, result.held]
-    )
+    return digest([result.digests, result.tests_digest, result.status, scores, result.held])
 
 
 def record(book: Any, lesson: str, results: Sequence[tuple[Result, str]]) -> list[str]:
@@ -118,7 +116,7 @@ def _enter(book: Any, notebook: Any, due: dict[str, _Due]) -> None:
         }
         scores = {name: row.auto_score for name, row in old.items()}
         before = Bases.read(each.bases) or migrated(
-            each.bases, each.result, each.is_same_time, now, scores
+            each.bases, each.result, notebook.name, each.is_same_time, now, scores
         )
         after = Bases(shown=now, released=before.released)
         for name, basis in now.items():

@@ -24,7 +24,7 @@ def written_answers(
         nearby = [
             each for each in others if each.origin is None and each.after in (index - 1, index)
         ]
-        own = [each for each in changed if each.origin == index]
+        own = [each for each in alignment.placed if each.origin == index and each.is_changed]
         own += [each for each in nearby if (each.cell.kind != "code") == is_text]
         # With other writing anywhere, only a person can say that there is no answer.
         elsewhere = any(_may_be_an_answer(alignment, each, is_text) for each in others)
@@ -33,7 +33,7 @@ def written_answers(
             Answer(
                 name=lesson.label(notebook, name),
                 question=released[index - 1]["source"] if index else "",
-                text="\n\n".join(dict.fromkeys(each.cell.source.strip() for each in own)),
+                text="\n\n".join(dict.fromkeys(each.cell.source.strip() for each in own)).strip(),
                 max_score=points(released[index]),
                 blank=not (own or nearby or elsewhere or has_other_files),
                 notebook=notebook,

@@ -24,19 +24,32 @@ class Submission:
 
     @functools.cached_property
     def digest(self) -> str:
-        return self._digest(self.timestamp)
+        """As format 1 has it, which stored marks rest on: with only the start of other files."""
+        order = sorted(self.files, key=lambda name: (name.count("/"), name.split("/")))
+        files = {name: _as_in_format_1(name, self.files[name]) for name in order}
+        return _digest((self.refused, self.timestamp), files)
+
+    @functools.cached_property
+    def work_digest(self) -> str:
+        """Of every byte, and the same whenever it was handed in."""
+        return _digest(self.refused, self.files)
 
     @property
-    def work_digest(self) -> str:
-        """The same whenever it was handed in."""
-        return self._digest("") if self.timestamp else self.digest
+    def digests(self) -> str:
+        return self.digest + self.work_digest
 
-    def _digest(self, timestamp: str) -> str:
-        hashed = hashlib.sha256(ascii((self.refused, timestamp)).encode())
-        for name, content in sorted(self.files.items()):
-            hashed.update(ascii((name, len(content))).encode())
-            hashed.update(content)
-        return hashed.hexdigest()[:32]
+
+def _as_in_format_1(name: str, content: bytes) -> bytes:
+    start = content[:256].lstrip(b"\xef\xbb\xbf\xff\xfe\x00 \t\r\n")
+    return content if name.lower().endswith(".ipynb") or start.startswith(b"{") else content[:1000]
+
+
+def _digest(facts: object, files: dict[str, bytes]) -> str:
+    hashed = hashlib.sha256(ascii(facts).encode())
+    for name, content in files.items():
+        hashed.update(ascii((name, len(content))).encode())
+        hashed.update(content)
+    return hashed.hexdigest()[:32]
 
 
 def read_submission(folder: Path, student: str) -> Submission:
