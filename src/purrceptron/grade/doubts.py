@@ -36,6 +36,8 @@ def from_surroundings(verdict: Verdict, work: Work, attempts: Sequence[str] = ()
         return f"An import fails ({said}). Install the package and `grade --force`, or release it."
     if crash.builtin == "PermissionError":
         return f"It tries something that confinement denies ({said}). {_BY_HAND}"
+    if re.search("No space left|can't start new thread", crash.text):
+        return f"The machine ran short ({said}). Make room, and run `grade --force`."
     if crash.outdated:
         return f"It does what numpy allowed before this {np.__version__} ({said}). {_BY_HAND}"
     module = re.match(r"module '(\w+)' has no attribute", crash.text)
