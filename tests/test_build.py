@@ -22,7 +22,7 @@ from making import (
     text,
 )
 
-from purrceptron.build.leaks import leaks, released_texts
+from purrceptron.build.leaks import released_texts, repeats
 from purrceptron.build.markers import FENCES, marker_faults, regions
 from purrceptron.build.samples import filled
 from purrceptron.course import Course
@@ -121,7 +121,7 @@ def test_no_lesson_gives_away_another():
     masters = [read_master(REPOSITORY, lesson) for lesson in LESSONS]
     for master in masters:
         texts = released_texts(master, released(master.name))
-        assert [leak for other in masters for leak in leaks(other, texts)] == []
+        assert [leak for other in masters for leak in repeats(other, texts)] == []
 
 
 def test_nbgrader_agrees_with_our_commands(course, run):

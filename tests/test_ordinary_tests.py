@@ -302,6 +302,24 @@ def test_the_audit_stops_it_unless_that_cell_is_waived(tmp_path, case):
     build(tmp_path, [*others, {**cell, "metadata": {**cell["metadata"], "tags": ["no-audit"]}}])
 
 
+def test_lines_that_the_text_dictates_are_noted_and_released(tmp_path):
+    line = "corners = [(x, y) for x in (0, 1) for y in (0, 1)]"
+    answer = solution("s", f"### BEGIN SOLUTION\n{line}\n### END SOLUTION")
+    said = build(tmp_path, [text(f"Type `{line}`."), answer, autotest("t", "assert corners")])
+    assert "repeats the solution of s" in said
+
+
+def test_a_module_is_released_without_its_marked_solutions(tmp_path):
+    module = tmp_path / "source/ps/tools.py"
+    module.parent.mkdir(parents=True)
+    module.write_text(LONG + "\nSIZE = 3\n")
+    build(tmp_path, [solution("s", LONG), TEST])
+    released = (tmp_path / "release/ps/tools.py").read_text()
+    assert released == "def spread(x):\n    pass  # YOUR CODE HERE\nSIZE = 3\n"
+    module.write_text(LONG.replace("###", "# ").replace("SOLUTION", ""))
+    assert "tools.py leaks" in purrceptron(Course(tmp_path), "build", status=2)
+
+
 def test_the_audit_lets_ordinary_habits_through(tmp_path):
     cells = [
         text("Write `return sum(items) / len(items)`, as in the lecture."),

@@ -3,9 +3,10 @@
 import ast
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from purrceptron.build.audit import WAIVER, is_strict, is_waived
-from purrceptron.build.markers import FENCES, BadMarker, Fences, regions
+from purrceptron.build.markers import FENCES, BadMarker, Fences, regions, without_solutions
 from purrceptron.course.cells import Cell, grade_id, role
 from purrceptron.course.master import Master
 from purrceptron.selfcheck.lesson import Lesson
@@ -20,14 +21,15 @@ def _squeezed(text: str) -> str:
     return re.sub(r"\s+", "", text).replace("'", '"')
 
 
-def released_texts(master: Master, lesson: Lesson) -> dict[str, str]:
+def released_texts(master: Master, lesson: Lesson, fences: Fences = FENCES) -> dict[str, str]:
     texts = {
         f"the cell {lesson.label(name, _name_of(cell))}": cell["source"]
         for name, notebook in lesson.notebooks.items()
         for cell in notebook["cells"]
         if not is_waived(cell)
     }
-    texts |= {name: content.decode(errors="replace") for name, content in master.files.items()}
+    files = without_solutions(master.files, fences)
+    texts |= {name: content.decode(errors="replace") for name, content in files.items()}
     for exercise in lesson.exercises:
         if check := exercise.check:
             texts[f"the probe of {exercise.name}"] = check.probe or ""
@@ -44,7 +46,13 @@ def _name_of(cell: Cell) -> str:
     return grade_id(cell) or f"{cell['id']} (`{start}`)"
 
 
-def leaks(master: Master, texts: dict[str, str], fences: Fences = FENCES) -> Iterator[str]:
+@dataclass(frozen=True)
+class Repeat:
+    said: str
+    is_leak: bool  # if not, it may be what the author means, and the build only notes it
+
+
+def repeats(master: Master, texts: dict[str, str], fences: Fences = FENCES) -> Iterator[Repeat]:
     """A lesson written our way is held to single lines, and any other to whole solutions."""
     by_line = is_strict(master, fences)
     squeezed = {place: _squeezed(text) for place, text in texts.items()}
@@ -60,14 +68,22 @@ def leaks(master: Master, texts: dict[str, str], fences: Fences = FENCES) -> Ite
             else:
                 quoted = _the_whole(lines, scaffolds, text)
             if quoted:
+                is_leak = by_line or not _may_be_meant(master, cell, place)
                 what = "a hidden test" if role(cell) == "test" else "the solution"
-                yield (
-                    f"{place} leaks {what} of {grade_id(cell)}: `{quoted[:80]}`. Remove it there, "
-                    f"or give either cell the tag {WAIVER}."
+                said = (
+                    f"{place} {'leaks' if is_leak else 'repeats'} {what} of {grade_id(cell)}: "
+                    f"`{quoted[:80]}`. Remove it there, or give either cell the tag {WAIVER}."
                 )
+                yield Repeat(said, is_leak)
     for name, content in master.files.items():
         if b"purrceptron.authoring" in content:
-            yield f"{name} would leak a copy of checks.py. Move it out of the lesson."
+            yield Repeat(f"{name} would leak a copy of checks.py. Move it out of the lesson.", True)
+
+
+def _may_be_meant(master: Master, cell: Cell, place: str) -> bool:
+    """Courses dictate a few lines and then ask for them, or go over them further down."""
+    is_script = cell["cell_type"] == "code" and not re.search(r"(?m)^def ", cell["source"])
+    return is_script and role(cell) != "test" and place not in master.files
 
 
 def _any_part(lines: set[str], expressions: set[str], scaffolds: str, text: str) -> str:

@@ -9,7 +9,7 @@ from purrceptron import gradebook
 from purrceptron.build.audit import check_faults, is_strict, layout_faults
 from purrceptron.build.checks import check_of, demonstration_variables
 from purrceptron.build.guide import guide_cell
-from purrceptron.build.leaks import leaks, released_texts
+from purrceptron.build.leaks import released_texts, repeats
 from purrceptron.build.markers import fences_of
 from purrceptron.build.outline import outline
 from purrceptron.build.release import compile_notebook, released_files, with_autotests
@@ -25,11 +25,8 @@ from purrceptron.selfcheck.lesson import Lesson
 class Built:
     master: Master
     lesson: Lesson
+    files: dict[str, bytes]  # of the release
     notes: list[str]
-
-    @property
-    def files(self) -> dict[str, bytes]:
-        return released_files(self.master, self.lesson)
 
     def lines(self) -> list[str]:
         said = f"Built release/{self.lesson.name}: {len(self.lesson.exercises)} exercises."
@@ -44,11 +41,13 @@ def build(course: Course, name: str) -> Built:
         master = with_autotests(course, master)
         with loaded(master) if master.checks else nullcontext() as reference:
             lesson = lesson_of(course, master, reference)
-            leaked = leaks(master, released_texts(master, lesson), fences)
+            repeated = list(repeats(master, released_texts(master, lesson, fences), fences))
+            leaked = [each.said for each in repeated if each.is_leak]
             _refuse([*leaked, *check_faults(lesson, reference)])
         tried = trial(course, master, lesson, is_strict(master, fences))
         _refuse(tried.faults)
-    return Built(master, tried.lesson, tried.notes)
+    files = released_files(master, tried.lesson, fences)
+    return Built(master, tried.lesson, files, [*(each.said for each in repeated), *tried.notes])
 
 
 def lesson_of(course: Course, master: Master, reference: Reference | None) -> Lesson:

@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -157,3 +157,13 @@ def blanked(source: str, fences: Fences) -> str | None:
         size = given[0] if given else f"(≈ {len(code)} line{'s' * (len(code) != 1)})"
         lines[first : last + 1] = [f"{indent}{START} {size}", indent + STUB, indent + END]
     return "\n".join(lines) if ours else None
+
+
+def without_solutions(files: Mapping[str, bytes], fences: Fences) -> dict[str, bytes]:
+    """nbgrader would release a module whole, though its markers say what students must not see."""
+    begin, end = (re.escape(each.encode()) for each in (fences[0].begin, fences[0].end))
+    region = re.compile(rb"^([ \t]*)#.*" + begin + rb"(?s:.*?)" + end + rb".*", re.MULTILINE)
+    return {
+        name: region.sub(rb"\1pass  # YOUR CODE HERE", content) if name.endswith(".py") else content
+        for name, content in files.items()
+    }

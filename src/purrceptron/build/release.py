@@ -16,7 +16,7 @@ from nbgrader.converters import GenerateAssignment
 from nbgrader.nbgraderformat import SchemaTooOldError
 from traitlets.utils.importstring import import_item
 
-from purrceptron.build.markers import Fences, blanked, fences_of
+from purrceptron.build.markers import Fences, blanked, fences_of, without_solutions
 from purrceptron.course import Course, Problem
 from purrceptron.course.cells import Cell, Notebook, grade_id, role, sources
 from purrceptron.course.files import digest_of, write_files
@@ -137,9 +137,9 @@ def _given_digest(cells: list[Cell]) -> str:
     return digest_of("".join(sources(cells, "setup", "test")).encode())[:12]
 
 
-def released_files(master: Master, lesson: Lesson) -> dict[str, bytes]:
+def released_files(master: Master, lesson: Lesson, fences: Fences) -> dict[str, bytes]:
     notebooks = {
         f"{name}.ipynb": (nbformat.writes(nbformat.from_dict(notebook)) + "\n").encode()
         for name, notebook in lesson.notebooks.items()
     }
-    return {**master.files, **notebooks, FILE: lesson.as_bytes()}
+    return {**without_solutions(master.files, fences), **notebooks, FILE: lesson.as_bytes()}
