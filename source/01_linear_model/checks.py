@@ -173,6 +173,7 @@ squared_error_cost = Exercise(
     line_cases,
     example=LINE_EXAMPLE,
     returns="cost",
+    numbers=["cost"],
     hints=[
         "Follow the worked example: predict, subtract the true prices, square each error, add up, "
         "divide. Your function from exercise 1 does the first step.",
@@ -295,7 +296,7 @@ def squared_error_cost(w, X, y):
 """,
         """
 def squared_error_cost(w, X, y):
-    return 0.5 * np.mean(np.square(y - calculate_model_output(w=w, X=X)), keepdims=True)
+    return 0.5 * np.mean(np.square(y - calculate_model_output(w=w, X=X)))
 """,
         """
 def squared_error_cost(w, X, y):
@@ -312,6 +313,7 @@ compute_gradient = Exercise(
     line_cases,
     example=LINE_EXAMPLE,
     returns="gradient",
+    arrays=True,
     hints=[
         "Both slopes are averages, made from the same errors that the cost uses. Work out the "
         "errors once, as prediction minus true price, and do not square them.",
@@ -456,6 +458,7 @@ standardize = Exercise(
     standardize_cases,
     example=(np.array([2.0, 4.0, 5.0, 6.0, 8.0]),),
     returns=("X_scaled", "mu", "sigma"),
+    arrays=True,
     hints=[
         "Measure first: where is the centre of the values, and how spread out are they? Then "
         "shift the centre to 0, and shrink the spread to 1.",
@@ -572,6 +575,7 @@ gradient_descent = Exercise(
     descent_cases,
     example=(*LINE_EXAMPLE, 2, 0.1),
     returns=("w", "costs"),
+    arrays=True,
     hints=[
         "Write a loop that runs `num_iterations` times. Each time round, first record the cost "
         "if it is due, then take one step. The step is taken every time, so it is not under the "

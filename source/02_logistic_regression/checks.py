@@ -37,6 +37,7 @@ dataset_shapes = Exercise(
     dataset_shapes_cases,
     example=(blank(6, 4), blank(2, 4)),
     returns=("m_train", "m_test", "num_px"),
+    numbers=["m_train", "m_test", "num_px"],
     hints=[
         "Each of the three numbers is the length of one axis of one of the arguments.",
         "The axes are (picture, row, column, colour), and they are numbered from 0.",
@@ -145,6 +146,7 @@ flatten_images = Exercise(
     flatten_images_cases,
     example=(np.array([[[[11, 12, 13], [14, 15, 16]]], [[[21, 22, 23], [24, 25, 26]]]]),),
     returns="columns",
+    arrays=True,
     hints=[
         "`reshape` fills rows, so it keeps the pictures apart only if each gets a row of its own. "
         "Take two steps.",
@@ -265,6 +267,7 @@ sigmoid = Exercise(
     sigmoid_cases,
     example=(np.array([-2.0, 0.0, 2.0]),),
     returns="s",
+    arrays=True,
     hints=[
         "numpy's arithmetic works on every element at once, so write the formula as if `z` were "
         "one number.",
@@ -364,6 +367,8 @@ initialize_with_zeros = Exercise(
     initialize_with_zeros_cases,
     example=(3,),
     returns=("w", "b"),
+    floats=["w"],
+    arrays=True,
     hints=[
         "There is one weight for each feature, and one bias for the whole neuron.",
         "A column is a matrix with `dim` rows and 1 column.",
@@ -463,6 +468,7 @@ propagate = Exercise(
         np.array([[1, 1, 0]]),
     ),
     returns=("grads", "cost"),
+    arrays=True,
     hints=[
         "Take one formula at a time, and print the `.shape` of each result. In the example the "
         "scores are 1, -0.5 and -2, so `A` is about `[[0.73, 0.38, 0.12]]`.",
@@ -814,6 +820,7 @@ optimize = Exercise(
     optimize_cases,
     example=(*propagate.example, 2, 0.1),
     returns=("params", "grads", "costs"),
+    arrays=True,
     hints=[
         "Each time round the loop: find the slopes where you stand, then move both parameters a "
         "little against them.",
@@ -995,6 +1002,7 @@ predict = Exercise(
     predict_cases,
     example=(np.array([[1.0], [-0.5]]), 0.5, np.array([[1.0, 0.0, 2.0], [1.0, 2.0, 3.0]])),
     returns="predictions",
+    arrays=True,
     hints=[
         "Two steps: the probabilities, exactly as in `propagate`, then a yes or no for each.",
         r"$A = \sigma(w^T X + b)$ already has shape $(1, m)$. The answer is 1 where $A > 0.5$.",
@@ -1132,6 +1140,7 @@ model = Exercise(
         10,
         0.2,
     ),
+    arrays=True,
     hints=[
         "There is no new mathematics here. Call `initialize_with_zeros` once, `optimize` once "
         "and `predict` twice.",

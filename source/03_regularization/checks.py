@@ -37,6 +37,7 @@ polynomial_features = Exercise(
     polynomial_cases,
     example=(np.array([[2.0, 1.0, -1.0], [3.0, 0.0, 5.0]]), 2),
     returns="features",
+    arrays=True,
     hints=[
         "Use two loops, one inside the other. The outer one picks the degree of the term. The "
         "inner one shares that degree out between $x_1$ and $x_2$.",
@@ -199,6 +200,7 @@ propagate_l2 = Exercise(
         2.0,
     ),
     returns=("grads", "cost"),
+    arrays=True,
     hints=[
         "First get it right for $\\lambda = 0$, which is lesson 2's `propagate`. Then add one "
         "term to the cost and one to `dw`. Leave `db` alone.",
@@ -468,6 +470,7 @@ fit_with_scipy = Exercise(
     ),
     returns=("w", "b"),
     atol=NEAR_WEIGHT,
+    arrays=True,
     hints=[
         "`objective` is an interpreter. It takes `theta` apart, lets `propagate_l2` do the work, "
         "and joins the two gradients. It can use `X`, `Y`, `lambd` and `n` from the function "
@@ -684,6 +687,7 @@ choose_lambda = Exercise(
     ),
     returns=("best_lambda", "val_costs"),
     atol=NEAR_COST,
+    arrays=True,
     hints=[
         "Make one pass of a loop for each candidate: train on one set, then measure on the other. "
         "Pick the winner after the loop.",
@@ -851,6 +855,7 @@ one_vs_all = Exercise(
     ),
     returns=("W", "b"),
     atol=NEAR_WEIGHT,
+    arrays=True,
     hints=[
         "Loop over the classes. Each time, keep all of `X`, make new labels of 0 and 1, train on "
         "them, and store the result in that class's row.",
@@ -1007,6 +1012,7 @@ predict_one_vs_all = Exercise(
         np.array([[2.0, -1.0, 0.0, 1.0], [0.0, 1.0, 3.0, 1.5]]),
     ),
     returns="predictions",
+    arrays=True,
     hints=[
         "Make a table of scores, with a row for each class and a column for each example. Then "
         "find the row that holds each column's largest entry.",

@@ -56,6 +56,7 @@ xnor_weights = Exercise(
     lambda rng, master: [()],
     probe=truth_table,
     returns="truth table",
+    arrays=True,
     hints=[
         "XNOR is on in two cases: when both inputs are on, and when neither is. Give each case a "
         "hidden neuron, and let the output neuron combine the two.",
@@ -148,6 +149,7 @@ initialize_parameters = Exercise(
     initialize_cases,
     example=(3, 2, 1),
     returns="parameters",
+    arrays=True,
     hints=[
         "For each layer, ask how many neurons it has and how many inputs each of them reads. "
         "Those are the rows and the columns of its weights.",
@@ -264,6 +266,7 @@ linear_forward = Exercise(
     linear_cases,
     example=(INPUTS, WEIGHTS, BIASES),
     returns=("Z", "cache"),
+    arrays=True,
     hints=[
         "Every row of `W` must meet every column of `A`. That is what a matrix product does.",
         "In $Z = W A + b$, (neurons, inputs) times (inputs, $m$) gives (neurons, $m$). Unlike in "
@@ -351,6 +354,7 @@ linear_activation_forward = Exercise(
     activation_cases,
     example=(INPUTS, WEIGHTS, BIASES, "relu"),
     returns=("A", "cache"),
+    arrays=True,
     hints=[
         "The linear step is the same for both activations, so do it first. Then choose.",
         "$A = g(Z)$, where $g$ is the ReLU or the sigmoid and $Z$ comes from `linear_forward`.",
@@ -589,6 +593,7 @@ relu_backward = Exercise(
         np.array([[1.0, 2.0, -1.0], [-3.0, 0.5, -2.0]]),
     ),
     returns="dZ",
+    arrays=True,
     hints=[
         "Where a neuron was off, a small change to its $z$ changes nothing, so no gradient gets "
         "through. `Z` decides where; `dA` supplies the values.",
@@ -674,6 +679,7 @@ sigmoid_backward = Exercise(
     slope_cases,
     example=(np.array([[-2.0, 1.0, 1.0]]), np.array([[0.0, 2.0, -5.0]])),
     returns="dZ",
+    arrays=True,
     hints=[
         "The slope is written in terms of the sigmoid's output, but the cache holds its input. "
         "So compute the output again first.",
@@ -765,6 +771,7 @@ linear_backward = Exercise(
     linear_backward_cases,
     example=(SLOPES, (INPUTS, WEIGHTS, BIASES)),
     returns=("dA_prev", "dW", "db"),
+    arrays=True,
     hints=[
         "Each gradient has the shape of the thing that it is named after. Write down the shapes "
         "of `dZ`, `A_prev` and `W`, and see how they can fit together.",
@@ -937,6 +944,7 @@ linear_activation_backward = Exercise(
         "relu",
     ),
     returns=("dA_prev", "dW", "db"),
+    arrays=True,
     hints=[
         "Follow one layer of the diagram from right to left: two boxes, each with its own part "
         "of the cache.",
@@ -1024,7 +1032,7 @@ def linear_activation_backward(dA, cache, activation):
 
 
 def update_cases(rng, master):
-    for widths in [(3, 2, 1), (2, 2, 2, 2), (2, 3, 1, 2, 3, 1), (4, 2)]:
+    for widths in [(3, 2, 1), (2, 2, 2, 2), (2, 3, 1, 2, 3, 1), (4, 2), (1,) * 11]:
         parameters, grads = {}, {}
         for number in range(1, len(widths)):
             for kind, columns in [("W", widths[number - 1]), ("b", 1)]:
@@ -1057,6 +1065,7 @@ update_parameters = Exercise(
         0.1,
     ),
     returns="parameters",
+    arrays=True,
     hints=[
         "Weights and biases follow the same rule, so one loop can serve them all.",
         "The new value is the old value minus $\\alpha$ times the gradient. A gradient's key is "
@@ -1224,6 +1233,7 @@ two_layer_model = Exercise(
         101,
     ),
     returns=("parameters", "costs"),
+    arrays=True,
     hints=[
         "Every line but one is a call to a function that you have written. Go along the top of "
         "the diagram, and then back along the bottom.",

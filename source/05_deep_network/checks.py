@@ -47,6 +47,19 @@ def live_networks(rng, master):
                 break
 
 
+def edge_networks(rng):
+    """X, Y and parameters with no hidden layer, and with ten layers, where "W10" < "W9"."""
+    for depth in (1, 10):
+        X, Y = examples(rng, 2, 2)
+        parameters = {}
+        for layer in range(1, depth + 1):
+            units = 2 if layer < depth else 1
+            # Close to copying its input, so that the signal neither dies nor grows.
+            parameters[f"W{layer}"] = np.eye(units, 2) + rng.uniform(-0.08, 0.08, (units, 2))
+            parameters[f"b{layer}"] = rng.uniform(0, 0.1, (units, 1))
+        yield np.tanh(X), Y, parameters
+
+
 def trains_calmly(master, X, Y, dims, rate, steps):
     """Does every layer learn, with no step so near a kink that rounding could change the path?"""
     parameters = master.initialize_parameters_deep(dims)
@@ -75,6 +88,8 @@ def initialize_cases(rng, master):
     yield ([*unequal_dims(rng, 3)[:-1], int(rng.integers(5, 8))],)
     yield ([int(rng.integers(2, 5))] * 5,)
     yield (unequal_dims(rng, 5),)
+    yield (unequal_dims(rng, 1),)
+    yield ([2] * 10 + [1],)
 
 
 initialize_parameters_deep = Exercise(
@@ -82,6 +97,7 @@ initialize_parameters_deep = Exercise(
     initialize_cases,
     example=([4, 2, 1],),
     returns="parameters",
+    arrays=True,
     hints=[
         "Entry 0 of `layer_dims` is the input, which has no parameters. Every later entry is a "
         "layer, and needs its own size and the size just before it.",
@@ -272,7 +288,7 @@ TINY = {
 
 
 def forward_cases(rng, master):
-    for X, _, parameters in live_networks(rng, master):
+    for X, _, parameters in [*live_networks(rng, master), *edge_networks(rng)]:
         yield X, parameters
 
 
@@ -283,6 +299,7 @@ L_model_forward = Exercise(
     forward_cases,
     example=(TINY_X, TINY),
     returns=("AL", "caches"),
+    arrays=True,
     hints=[
         "Think of `A` as a baton. Each round of the loop looks up one layer's parameters, hands "
         "`A` to that layer, and replaces it with what comes out. The output layer does the same "
@@ -420,7 +437,7 @@ def L_model_forward(X, parameters):
     caches = [None] * (len(parameters) // 2)
     for i in range(len(caches) - 1):
         X, caches[i] = through(X, parameters, i + 1, "relu")
-    X, caches[-1] = through(X, parameters, i + 2, "sigmoid")
+    X, caches[-1] = through(X, parameters, len(caches), "sigmoid")
     print("output", X.shape)
     return X, caches
 """,
@@ -434,7 +451,7 @@ def backward_case(master, X, Y, parameters):
 
 
 def backward_cases(rng, master):
-    for network in live_networks(rng, master):
+    for network in [*live_networks(rng, master), *edge_networks(rng)]:
         yield backward_case(master, *network)
 
 
@@ -449,6 +466,7 @@ L_model_backward = Exercise(
     example=lambda master: backward_case(master, TINY_X, np.array([[1]]), TINY),
     returns="grads",
     atol=GUARDED,
+    arrays=True,
     hints=[
         "The baton is now `dA`. Each layer takes it along with its own cache, and gives back three "
         "things: the `dA` for the layer before, which replaces the baton, and a `dW` and a `db` "
@@ -627,6 +645,7 @@ numerical_gradient = Exercise(
     probe=slopes_of_a_cubic,
     example=(np.array([1.0, 2.0]), 0.5),
     returns="gradient",
+    arrays=True,
     hints=[
         "For each index, make two versions of `x` that differ from it in that entry alone, one a "
         "little higher and one a little lower. Give each, whole, to `f`.",
@@ -779,6 +798,7 @@ L_layer_model = Exercise(
     example=(SMALL_X, SMALL_Y, [2, 2, 1], 0.5, 3),
     returns=("parameters", "costs"),
     atol=GUARDED,
+    arrays=True,
     hints=[
         "There is no new mathematics here. Each line calls one function that you already have, "
         "and hands its result to a later line.",
@@ -959,6 +979,7 @@ DeepClassifier = Exercise(
     example=(([2], 0.5, 3), SMALL_X, SMALL_Y, np.array([[2.0, -1.0, 1.5], [0.0, -2.0, 1.0]])),
     returns=("predictions", "parameters_", "costs_"),
     atol=GUARDED,
+    arrays=True,
     hints=[
         "A method's ordinary variables vanish when it returns. Whatever a later method needs must "
         "be stored on `self`: the settings for `fit`, and the trained parameters for `predict`.",

@@ -50,6 +50,10 @@ class Exercise:
     probe: Callable[..., Any] | None = None
     rtol: float = 1e-4
     atol: float = 1e-7
+    # What later cells need of the result, beyond its values.
+    arrays: bool = False  # no list in the place of an array
+    floats: Sequence[str] = ()  # parts that may not be arrays of whole numbers
+    numbers: Sequence[str] = ()  # parts that may not be arrays of one entry
     # locate({label: is it right}) says where a result of many parts first goes wrong, or nothing.
     # Its source is released.
     locate: Callable[[dict[str, bool]], str] | None = None

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from purrceptron.build.loops import loop_mistakes
+from purrceptron.build.trails import efforts_of, trails_of
 from purrceptron.course import Problem
 from purrceptron.course.cells import sources
 from purrceptron.course.master import Master
@@ -38,7 +39,8 @@ def check_of(reference: Reference, name: str) -> Check:
     # Reading an argument is asked for only where the cases pass it straight to the answer.
     passed = 0 if probe else min(len(decode(case)) for case in cases)
     flags = [i for i, value in enumerate(decode(cases[0])) if isinstance(value, bool)]
-    unused = [*traits_of(name, reference.namespace, ()).unused, *flags, *range(passed, len(own))]
+    never_read = traits_of(name, reference.namespace, ()).unused
+    unused = [*never_read, *flags, *range(passed, len(own))]
     check = Check(
         parameters=parameters,
         returns=exercise.returns if isinstance(exercise.returns, str) else list(exercise.returns),
@@ -51,8 +53,17 @@ def check_of(reference: Reference, name: str) -> Check:
         unused=sorted(set(unused)),
         loops=has_loop(answer),
         locate=_source_of(exercise.locate),
+        arrays=exercise.arrays,
+        numbers=list(exercise.numbers),
+        floats=list(exercise.floats),
+        advised=[] if probe else [(n, own[n]) for n in sorted(set(unused).difference(never_read))],
     )
-    return replace(check, loop_mistakes=list(loop_mistakes(reference, name, check)))
+    return replace(
+        check,
+        loop_mistakes=list(loop_mistakes(reference, name, check)),
+        efforts=efforts_of(reference, name, check),
+        trails=trails_of(reference, name, check),
+    )
 
 
 def _source_of(function: Callable[..., Any] | None) -> str | None:

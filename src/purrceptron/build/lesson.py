@@ -18,6 +18,7 @@ from purrceptron.course import Course, Problem
 from purrceptron.course.files import write_files
 from purrceptron.course.master import Master, read_master, save_autotests
 from purrceptron.run.reference import Reference, loaded
+from purrceptron.run.runner import libraries_in
 from purrceptron.selfcheck.lesson import Lesson
 
 
@@ -63,7 +64,15 @@ def lesson_of(course: Course, master: Master, reference: Reference | None) -> Le
         for each in outline(name, notebook["cells"], checks)
     ]
     variables = demonstration_variables(master) if checks else []
-    return Lesson(master.name, notebooks, exercises, variables, sorted(master.files), master.digest)
+    files, packages = sorted(master.files), _packages(master) if checks else []
+    return Lesson(
+        master.name, notebooks, exercises, variables, files, master.digest, packages=packages
+    )
+
+
+def _packages(master: Master) -> list[str]:
+    code = "\n".join(each for statement in master.statements for each in statement.imports)
+    return sorted({"numpy", *(each.partition(".")[0] for each in libraries_in(code, master.files))})
 
 
 @contextmanager

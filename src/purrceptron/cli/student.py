@@ -2,6 +2,7 @@
 
 import json
 import os
+import sysconfig
 import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -46,6 +47,10 @@ def lab(arguments: tuple[str, ...]) -> None:
     from jupyterlab.labapp import LabApp
 
     os.chdir(folder)
+    # So that JupyterLab's terminal finds this command. A login shell would set the PATH anew.
+    os.environ["PATH"] = f"{sysconfig.get_path('scripts')}{os.pathsep}{os.environ.get('PATH', '')}"
+    if shell := os.environ.get("SHELL", "sh" if os.name == "posix" else ""):
+        options.insert(0, f"--ServerApp.terminado_settings={ {'shell_command': [shell]} }")
     as_root = ["--allow-root"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
     LabApp.launch_instance([f"--LabApp.default_url=/lab/tree/{WELCOME}", *as_root, *options])
 
@@ -89,7 +94,10 @@ def _described(result: "Result") -> str:
         status = click.style(f"{each.status.replace('_', ' '):<14}", colour)
         lines.append(f"  {status}{each.name} ({each.score:g}/{each.max_score:g})")
         if colour == "red":
-            lines.append(indented(each.message))
+            lines += map(indented, each.message.split("\n"))
+        if each.line:
+            faulty = each.code.split("\n")[each.line - 1 : each.line]
+            lines.append(f"      {each.line} | {''.join(faulty).strip()}")
         if each.advice:
             lines.append(indented(f"Advice: {each.advice}"))
     lines += [

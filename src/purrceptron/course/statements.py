@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from types import CodeType
 
 from purrceptron.selfcheck.diagnose.traits import nested
+from purrceptron.selfcheck.verdict import syntax_message
 
 EVERYTHING = "*"  # what a star import binds
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
@@ -61,11 +62,7 @@ def parse(cell: str) -> Parsed:
                 if isinstance(node, ast.Raise):
                     break
     except SyntaxError as error:
-        number = error.lineno or 1
-        line = "".join(cell.split("\n")[number - 1 : number]).strip()[:200]
-        why = error.msg.replace("a comma?", "an operator such as `*`, or a comma").rstrip("?.")
-        said = f"Line {number} of the cell, `{line}`, is not valid Python: {why}."
-        return Parsed(tuple(statements), said)
+        return Parsed(tuple(statements), syntax_message(error, cell))
     except (ValueError, RecursionError, MemoryError):
         return Parsed((), "Its cell is nested too deeply, or is not text.")
     return Parsed(tuple(statements))

@@ -10,10 +10,12 @@ from purrceptron.run.by_statement import ByStatement
 from purrceptron.run.kernel import Kernel, Stopped
 from purrceptron.run.runner import Runner
 from purrceptron.selfcheck.diagnose.cause import NOT_ATTEMPTED
-from purrceptron.selfcheck.judge import blame_helpers, is_right, judge, passed, try_case
+from purrceptron.selfcheck.judge import is_right, judge, passed
 from purrceptron.selfcheck.lesson import Check, Lesson
+from purrceptron.selfcheck.locate.location import with_location
 from purrceptron.selfcheck.plain import decode
-from purrceptron.selfcheck.verdict import PASSED, Failed, Verdict
+from purrceptron.selfcheck.trying import try_case
+from purrceptron.selfcheck.verdict import PASSED, Failed, Verdict, blame_helpers, invalid
 
 FAILS_HIDDEN = Verdict(
     "failed",
@@ -52,10 +54,10 @@ class Checks:
         process: ByStatement,
         counted: Mapping[str, int],
         broken: list[str],
-        first: tuple[Verdict, int],
+        firsts: Mapping[str, tuple[Verdict, int]],
     ) -> Verdict:
-        """With the last attempt and only what it needs. `first` is the verdict in order, with
-        the test's position. The message for the student comes from here."""
+        """With the last attempt and only what it needs. `firsts` are the verdicts so far, with
+        their tests' positions. The message for the student comes from here."""
         if name not in counted:
             return NOT_ATTEMPTED
         statements = work.attempts.statements(name, counted)
@@ -64,7 +66,7 @@ class Checks:
         called = [each for each in earlier if each in mentioned]
         helpers = self._replaceable(called)
         stand_ins = [each for each in helpers if each in broken]
-        verdict, position = first
+        verdict, position = firsts[name]
         if verdict.status != "timeout" or not work.attempts.is_all_above(statements, position):
             verdict = self._explained(name, process, statements, stand_ins)
         # A right helper may be slow, and a wrong one may suit its own caller.
@@ -73,8 +75,15 @@ class Checks:
             again = self._explained(name, process, statements, others)
             verdict = again if again.passed else verdict
         if not verdict.passed and (error := work.attempts.syntax_error(name)):
-            return Verdict("error", error, "syntax-error")
-        return verdict if self.hidden else blame_helpers(verdict, called, broken.__contains__)
+            return invalid(error)
+        if not self.hidden:
+            failed = [each for each in called if each in broken]
+            verdict = blame_helpers(verdict, failed, lambda each: firsts.get(each, (_FAILS, 0))[0])
+        if verdict.failing:
+            kernel, check = process.load(statements, stand_ins), self.checks[name]
+            found = kernel.locate(name, check, verdict.failing, self.lesson.given_lines(name))
+            verdict = with_location(verdict, found)
+        return verdict
 
     def _replaceable(self, names: list[str]) -> list[str]:
         return [name for name in names if name in self.runner.stand_ins.arities]
@@ -131,4 +140,6 @@ def _with_missing_name(verdict: Verdict, kernel: Kernel) -> Verdict:
     if not (cause := kernel.failures.get(name)):
         return verdict
     message = f"It needs `{name}`, which did not get defined. {cause.message}"
-    return replace(verdict, message=message, mistake=cause.mistake, cause="", crash=cause.crash)
+    return replace(
+        verdict, message=message, mistake=cause.mistake, cause="", crash=cause.crash, failing=()
+    )

@@ -12,7 +12,7 @@ from purrceptron.recover.work import Work
 from purrceptron.run.kernel import CellRun
 from purrceptron.selfcheck.diagnose.cause import crashed
 from purrceptron.selfcheck.lesson import Exercise
-from purrceptron.selfcheck.verdict import Verdict
+from purrceptron.selfcheck.verdict import Verdict, invalid
 
 UNTOUCHED = Verdict("not_attempted", "Not attempted: there is no code of yours in its cell.")
 
@@ -30,7 +30,7 @@ class Causes:
         cause = self.verdicts[0]
         if verdict.crash and verdict.crash.undefined:
             needs = f"The test needs `{verdict.crash.undefined}`, which did not get defined."
-            return replace(cause, message=f"{needs} {cause.message}")
+            return replace(cause, message=f"{needs} {cause.message}", line=0)
         before = f"Before that, your cell did not run to its end. {cause.message}"
         return replace(verdict, message=f"{verdict.message} {before}")
 
@@ -77,7 +77,7 @@ def is_untouched(test: CellRun, exercise: Exercise, work: Work) -> bool:
 
 def _cell_verdict(source: str, ran: CellRun) -> Verdict | None:
     if ran.crash and ran.crash.builtin in ("SyntaxError", "IndentationError", "TabError"):
-        return Verdict("error", parse(source).error or str(ran.crash), "syntax-error")
+        return invalid(parse(source).error or str(ran.crash))
     return ran.stopped or (crashed(ran.crash) if ran.crash else None)
 
 

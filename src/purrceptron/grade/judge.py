@@ -17,7 +17,7 @@ from purrceptron.run.kernel import Kernel
 from purrceptron.run.runner import Runner
 from purrceptron.selfcheck.lesson import Exercise, Lesson, Test
 from purrceptron.selfcheck.testcell import checks_in, ordinary_part
-from purrceptron.selfcheck.verdict import PASSED, Verdict
+from purrceptron.selfcheck.verdict import PASSED, Verdict, cause_in
 
 _NOT_REACHED = Judged(
     Verdict("timeout", "It was not reached: too many cells above it hang or crash.", "not-reached"),
@@ -108,9 +108,7 @@ class Judge:
                 verdict, position = firsts[name]
                 if not verdict.passed:
                     broken = run.broken(name)
-                    verdict = self.checks.second_try(
-                        name, work, process, counted, broken, firsts[name]
-                    )
+                    verdict = self.checks.second_try(name, work, process, counted, broken, firsts)
                     firsts[name] = verdict, position
                 judged[name] = Judged(verdict, doubt=self._doubt(work, name, verdict, counted))
         return judged, counted
@@ -144,7 +142,10 @@ class Judge:
             max_score=exercise.points,
             mistake=verdict.mistake,
             message=verdict.message[:2000].encode(errors="replace").decode(),
-            cause=verdict.cause or (verdict.mistake or "").replace("-", " ").capitalize(),
+            cause=verdict.cause or (cause_in(verdict.message)[:200] if verdict.mistake else ""),
+            line=verdict.line
+            if exercise.check and 0 < verdict.line <= code.count("\n") + 1
+            else None,
             advice=verdict.advice,
             code=code[:20_000],
             reread=exercise.reread,

@@ -33,7 +33,7 @@ def template(name: str) -> Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(prose=_prose, question=_question, python=_python, points=_points)
+    environment.filters.update(prose=_prose, question=_question, numbered=_numbered, points=_points)
     return environment.get_template(name)
 
 
@@ -66,3 +66,12 @@ def _question(markdown: str) -> Markup:
 def _python(code: str) -> Markup:
     coloured = _PLAIN_TOKEN.sub(r"\1", highlight(code, _LEXER, _FORMATTER))
     return Markup(coloured if code.endswith("\n") else coloured.removesuffix("\n"))
+
+
+def _numbered(code: str, faulty: int | None) -> Markup:
+    """Pygments closes its tags at the end of each line, so each can be wrapped."""
+    lines = [
+        f"<mark>{line}</mark>" if number == faulty else f"<i>{line}</i>"
+        for number, line in enumerate(str(_python(code)).split("\n"), 1)
+    ]
+    return Markup("\n".join(lines))

@@ -152,7 +152,7 @@ def _exercise_report(
     groups: dict[str, list[tuple[Standing, Mark]]] = defaultdict(list)
     for standing, mark in marks:
         if mark.verdict in WRONG:
-            groups[mark.mistake or mark.verdict].append((standing, mark))
+            groups[mark.cause or mark.verdict].append((standing, mark))
     mistakes = []
     for group in sorted(groups.values(), key=len, reverse=True):
         first, mark = group[0]
@@ -161,7 +161,7 @@ def _exercise_report(
         mistakes.append(
             SharedMistake(
                 exercise,
-                mark.cause or mark.mistake or UNNAMED[mark.verdict],
+                mark.cause or UNNAMED[mark.verdict],
                 mark.mistake is not None,
                 [Mention(standing.student, standing.name) for standing, _ in group],
                 next(iter(examples), None),

@@ -24,7 +24,9 @@ from purrceptron.run import tampering
 from purrceptron.run.shell import Outputs, Shell
 from purrceptron.sandbox.channel import Broken, Channel, Wire
 from purrceptron.selfcheck.crash import crash_of, refuse_input, remember
-from purrceptron.selfcheck.diagnose.traits import has_loop, traits_of
+from purrceptron.selfcheck.diagnose.traits import has_loop, traits_of, unused_arguments
+from purrceptron.selfcheck.lesson import Check
+from purrceptron.selfcheck.locate.find import find
 
 _ALWAYS_IMPORTED = ("numpy.random", "difflib")
 _PROCESSES = {"subprocess.Popen", "os.fork", "os.forkpty", "os.posix_spawn", "purrceptron.system"}
@@ -90,11 +92,12 @@ class _Notebook:
 
     def _operations(self) -> dict[str, Any]:
         namespace = self.namespace
-        methods = self.cell, self.statement, self.clear, self.stand_in, self.restore
+        methods = self.cell, self.statement, self.clear, self.stand_in, self.restore, self.locate
         return {
             "get": lambda name: [namespace[name]] if name in namespace else [],
             "traits": lambda name, exercises: astuple(traits_of(name, namespace, exercises)),
             "has_loop": lambda name: has_loop(namespace[name]),
+            "unused": lambda name: unused_arguments(namespace[name]),
             "origins": lambda names, is_master: tampering.origins(names, namespace, is_master),
             "equal_to_everything": tampering.equal_to_everything,
             "modules": _libraries_in_use,
@@ -148,6 +151,9 @@ class _Notebook:
         self.namespace.clear()
         self.namespace.update(self.given)
         self.replaced.clear()
+
+    def locate(self, name: str, check: str, failing: list[int], given: list[str]) -> Any:
+        return astuple(find(name, Check.of(json.loads(check)), self.namespace, failing, given))
 
     def answer(self, name: str, args: Any, kwargs: Any) -> Any:
         """Called in the stand-ins' process, from the student's."""

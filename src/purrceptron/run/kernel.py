@@ -19,6 +19,8 @@ from purrceptron.sandbox.launch import MachineFault
 from purrceptron.sandbox.meter import Watch
 from purrceptron.selfcheck.crash import Crash, crash_of
 from purrceptron.selfcheck.diagnose.traits import Traits
+from purrceptron.selfcheck.lesson import Check
+from purrceptron.selfcheck.locate.location import Location
 from purrceptron.selfcheck.verdict import Failed, Verdict, timed_out, undefined
 
 T = TypeVar("T")
@@ -225,6 +227,27 @@ class Kernel:
             return self.channel.request("has_loop", name) is True
         except Exception:
             return False
+
+    def unused(self, name: str) -> list[int]:
+        try:
+            return [int(each) for each in self.channel.request("unused", name)]
+        except Exception:
+            return []
+
+    def locate(self, name: str, check: Check, failing: Iterable[int], given: list[str]) -> Location:
+        """Edited code may leave the process in any state, so this closes it."""
+        needed = json.dumps({**vars(check), "mistakes": []}, default=vars)
+        try:
+            line, said, is_proved, cause, details, _ = self.ask(
+                "locate", name, needed, list(failing), given
+            )
+            return Location(
+                int(line), str(said)[:300], is_proved is True, str(cause)[:100], str(details)[:300]
+            )
+        except (Stopped, TypeError, ValueError):
+            return Location()
+        finally:
+            self.close()
 
 
 def _send_statement(channel: Channel, statement: Statement) -> None:

@@ -17,8 +17,8 @@ from purrceptron.course.master import Master
 from purrceptron.course.statements import Statement, needed
 from purrceptron.selfcheck.clock import TimeUp, after_cpu, limited
 from purrceptron.selfcheck.crash import Crash, crash_of, remember, unattended
-from purrceptron.selfcheck.judge import try_case
 from purrceptron.selfcheck.plain import encode
+from purrceptron.selfcheck.trying import try_case
 
 SECONDS = 10
 

@@ -199,7 +199,7 @@ def _call(function: Callable[..., Any], args: Any, kwargs: Any) -> Any:
 
 def crash_from(fields: Any) -> Crash:
     """Whatever the other end says, each field gets its type and a bound on its size."""
-    kind, text, line, where, shapes, near, builtin, inside, outdated = fields
+    kind, text, line, where, shapes, near, builtin, inside, outdated, number = fields
     return Crash(
         str(kind)[:60],
         str(text)[:300],
@@ -210,6 +210,7 @@ def crash_from(fields: Any) -> Crash:
         str(builtin),
         str(inside)[:300],
         outdated is True,
+        int(number),
     )
 
 

@@ -35,7 +35,8 @@ class Part:
 def close(got: Any, want: Any, check: Check) -> Any:
     """Entry by entry. The shapes must be compared first, as this broadcasts."""
     with np.errstate(all="ignore"):
-        return (got == want) | (np.abs(got - want) <= check.atol + check.rtol * np.abs(want))
+        is_near = np.abs(got - want) <= check.atol + check.rtol * np.abs(want)
+        return (got == want) | (is_near & np.isfinite(want))
 
 
 def parts(got: Any, want: Any, check: Check) -> list[Part]:
@@ -90,12 +91,28 @@ def _parts(label: str, got: Any, want: Any, check: Check) -> Iterator[Part]:
         for index, pair in enumerate(zip(got, want, strict=True)):
             yield from _parts(f"{label}[{index}]", pair[0], pair[1], check)
     elif _scalar(want) or (isinstance(want, np.ndarray) and want.dtype.kind in "biufc"):
+        _require_form(label, got, want, check)
         numbers = _numbers(label, got)
         if _scalar(want) and numbers.size == 1:
             numbers = numbers.reshape(())
         yield _part(label, numbers, _numbers(label, want), check)
     elif not np.array_equal(np.array(got, dtype=object), np.array(want, dtype=object)):
         raise Malformed("wrong-values", f"`{label}` should be {want!r}, but is {got!r:.200}.")
+
+
+def _require_form(label: str, got: Any, want: Any, check: Check) -> None:
+    """Refuse what holds the right numbers, and would still break the code that uses it."""
+    if isinstance(got, tuple) and len(got) == 1:
+        message = f"`{label}` is a tuple of one item, which a comma at the end of a line makes."
+        raise Malformed("trailing-comma", message)
+    is_boxed = isinstance(got, np.ndarray) and got.size == 1 and got.ndim > 0
+    if _scalar(want) and (isinstance(got, list | tuple) or (is_boxed and label in check.numbers)):
+        raise _wrong_type(label, got, "a single number")
+    if isinstance(got, list | tuple) and check.arrays:
+        raise _wrong_type(label, got, "a numpy array")
+    if label in check.floats and isinstance(got, np.ndarray) and got.dtype.kind in "biu":
+        message = f"`{label}` is an array of whole numbers, which cannot take fractions later."
+        raise Malformed("integer-array", message)
 
 
 def _part(label: str, got: NDArray[Any], want: NDArray[Any], check: Check) -> Part:

@@ -15,6 +15,8 @@ import numpy as np
 
 from purrceptron.selfcheck.versions import ran_on_older_numpy
 
+MAX_PRINTED = 2000
+
 
 @dataclass(frozen=True)
 class Crash:
@@ -27,13 +29,14 @@ class Crash:
     builtin: str = "Exception"  # the nearest built-in class
     inside: str = ""  # where it was, if in a function from another cell
     outdated: bool = False  # an older numpy would have let it pass
+    number: int = 0  # of its line in the cell
 
     def __str__(self) -> str:
         said = f"{self.kind}: {self.text.rstrip('. ')}" if self.text else self.kind
         if not self.where:
             return f"{said}."
         shapes = f" There, {', '.join(self.shapes)}." if self.shapes else ""
-        inside = f" It happened in {self.inside}: check its arguments." * bool(self.inside)
+        inside = f" It happened in {self.inside}." * bool(self.inside)
         return f"{self.where}, `{self.line}`, raised {said}.{shapes}{inside}"
 
     @property
@@ -57,7 +60,7 @@ class Crash:
 def crash_of(error: BaseException, namespace: dict[str, Any] | None, test: str = "") -> Crash:
     """Describe an exception at the deepest line that is the student's, and not of this test."""
     kind = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__
-    text = str(error)[:300]
+    text = _shortened(str(error))
     builtin = next(each for each in type(error).__mro__ if each.__module__ == "builtins").__name__
     own = [
         (frame, number)
@@ -77,7 +80,13 @@ def crash_of(error: BaseException, namespace: dict[str, Any] | None, test: str =
     shapes = [f"`{name}` {said}" for name in names if (said := _form(visible.get(name)))]
     near = _near(error, visible)
     where, outdated = f"Line {number} of the cell", ran_on_older_numpy(error, own[-1][0])
-    return Crash(kind, text, line, where, shapes[:8], near, builtin, inside, outdated)
+    return Crash(kind, text, line, where, shapes[:8], near, builtin, inside, outdated, number)
+
+
+def _shortened(text: str) -> str:
+    # The middle of numpy's text on a matrix product is a signature that helps no beginner.
+    text = re.sub(r", with gufunc signature \S+", "", text)
+    return text if len(text) <= 300 else text[:296].rpartition(" ")[0] + " ..."
 
 
 def _line(frame: FrameType, number: int) -> str:
@@ -116,6 +125,16 @@ def _near(error: BaseException, names: dict[str, Any]) -> list[str]:
 
 class Discard(io.TextIOBase):
     def write(self, text: str) -> int:
+        return len(text)
+
+
+class Printed(Discard):
+    """Keeps the start of what is printed."""
+
+    text = ""
+
+    def write(self, text: str) -> int:
+        self.text += text[: MAX_PRINTED - len(self.text)]
         return len(text)
 
 

@@ -1,18 +1,20 @@
 """Try an answer on cases and reach a verdict. The notebook and the grader both come here."""
 
 import functools
-from collections.abc import Callable, Iterable
+from contextlib import redirect_stdout
 from dataclasses import replace
 from typing import Any, Protocol
 
+from purrceptron.selfcheck.cards import PRINTED
 from purrceptron.selfcheck.compare import faults
-from purrceptron.selfcheck.crash import Crash, crash_of
-from purrceptron.selfcheck.diagnose.cause import Attempt, diagnose
-from purrceptron.selfcheck.diagnose.traits import Traits, has_loop, traits_of
+from purrceptron.selfcheck.crash import Crash, Printed
+from purrceptron.selfcheck.diagnose.cause import Attempt, case_to_show, diagnose
+from purrceptron.selfcheck.diagnose.traits import Traits, has_loop, traits_of, unused_arguments
 from purrceptron.selfcheck.lesson import Check, Lesson
-from purrceptron.selfcheck.plain import decode, encode, function_from
+from purrceptron.selfcheck.plain import decode, encode
 from purrceptron.selfcheck.render import shown
-from purrceptron.selfcheck.verdict import Failed, Verdict, fix_first, undefined
+from purrceptron.selfcheck.trying import try_case
+from purrceptron.selfcheck.verdict import Failed, Verdict, listed, undefined
 
 
 class Answers(Protocol):
@@ -26,6 +28,8 @@ class Answers(Protocol):
     def traits(self, name: str) -> Traits: ...
 
     def has_loop(self, name: str) -> bool: ...
+
+    def unused(self, name: str) -> list[int]: ...
 
 
 class LocalAnswers:
@@ -44,15 +48,8 @@ class LocalAnswers:
     def has_loop(self, name: str) -> bool:
         return has_loop(self.namespace[name])
 
-
-def try_case(answer: Any, case: Any, probe: str | None, namespace: dict[str, Any] | None) -> Any:
-    """Call an answer with fresh copies. Gives plain data, or a Crash."""
-    try:
-        arguments = decode(case)
-        got = function_from(probe)(answer, *arguments) if probe else answer(*arguments)
-        return decode(encode(got))
-    except (Exception, SystemExit) as error:
-        return crash_of(error, namespace)
+    def unused(self, name: str) -> list[int]:
+        return unused_arguments(self.namespace[name])
 
 
 def is_right(got: Any, want: Any, check: Check) -> bool:
@@ -73,41 +70,44 @@ def judge(lesson: Lesson, name: str, answers: Answers) -> Verdict:
     if not wrong:
         return passed(name, check, answers)
 
-    first = next((i for i in wrong if isinstance(results[i], Crash)), wrong[0])
+    first = case_to_show(check, results, expected, wrong)
 
     def is_repeatable() -> bool:
         again = try_case(answer, check.cases[first], check.probe, answers.namespace)
         return str(encode(again)) == str(encode(results[first]))
 
     traits = functools.partial(answers.traits, name)
-    verdict = diagnose(Attempt(check, results, expected, lesson.variables, traits, is_repeatable))
+    attempt = Attempt(check, results, expected, first, lesson.variables, traits, is_repeatable)
+    verdict = diagnose(attempt)
+    if verdict.status == "not_attempted":
+        return verdict
+    verdict = replace(verdict, failing=(first, *(each for each in wrong if each != first)))
     # The failing case is shown only in the student's own notebook.
-    if verdict.status == "not_attempted" or answers.namespace is None:
+    if answers.namespace is None:
         return verdict
     arguments = zip(check.parameters, decode(check.cases[first]), strict=False)
     evidence = [("Given", "\n".join(shown(value, label) for label, value in arguments))]
     if not isinstance(results[first], Crash):
         evidence += [("Yours", shown(results[first], check.returns))]
     evidence += [("Expected", shown(expected[first], check.returns))]
+    printed = Printed()
+    with redirect_stdout(printed):
+        try_case(answer, check.cases[first], check.probe, answers.namespace)
+    evidence += [(PRINTED, printed.text.rstrip())]
     return replace(verdict, evidence=tuple(each for each in evidence if each[1]))
 
 
 def passed(name: str, check: Check, answers: Answers) -> Verdict:
-    advice = _LOOP_ADVICE if not check.loops and answers.has_loop(name) else ""
-    return Verdict("passed", "Passed.", advice=advice)
+    advice = [_LOOP_ADVICE] if not check.loops and answers.has_loop(name) else []
+    unused = answers.unused(name) if check.advised else []
+    if dropped := [each for position, each in check.advised if position in unused]:
+        advice += [
+            f"It never reads {listed(dropped)}, so callers cannot choose. That costs no points."
+        ]
+    return Verdict("passed", "Passed.", advice=" ".join(advice))
 
 
 _LOOP_ADVICE = (
     "It uses a Python loop where numpy could work on the whole array at once. That costs no "
     "points, but it can be a hundred times slower on real data."
 )
-
-
-def blame_helpers(
-    verdict: Verdict, helpers: Iterable[str], is_broken: Callable[[str], bool]
-) -> Verdict:
-    """Without the master's helpers to try it with, a failure may be a helper's alone."""
-    if verdict.status in ("passed", "not_attempted"):
-        return verdict
-    broken = [helper for helper in helpers if is_broken(helper)]
-    return fix_first(broken) if broken else verdict

@@ -15,6 +15,16 @@ Outcome = list[Any]
 
 
 @dataclass(frozen=True)
+class Trail:
+    """Digests of what right answers compute on one case. Names are digests too."""
+
+    case: int
+    values: list[int]
+    named: dict[str, list[int]]  # what each of the master's variables holds
+    calls: dict[str, list[list[int]]]  # the arguments of each call of a helper
+
+
+@dataclass(frozen=True)
 class Check:
     """The visible cases of one exercise, with what right and wrong answers make of them."""
 
@@ -31,6 +41,17 @@ class Check:
     # What a loop over the examples gives when it goes wrong: id, message, signature.
     loop_mistakes: list[tuple[str, str, list[float]]] = field(default_factory=list)
     locate: str | None = None
+    efforts: list[int] = field(default_factory=list)  # the master's steps on each case
+    trails: list[Trail] = field(default_factory=list)
+    arrays: bool = False  # a list does not pass for an array
+    floats: list[str] = field(default_factory=list)  # parts that may not be of whole numbers
+    numbers: list[str] = field(default_factory=list)  # parts that may not be arrays of one entry
+    # Arguments that a right answer reads, and no case can insist on: position, name.
+    advised: list[tuple[int, str]] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, stored: dict[str, Any]) -> "Check":
+        return cls(**{**stored, "trails": [Trail(**each) for each in stored.get("trails", [])]})
 
 
 @dataclass(frozen=True)
@@ -70,6 +91,7 @@ class Lesson:
     limits: dict[str, Any] = field(default_factory=dict)  # the course's, when it was released
     unproved: list[str] = field(default_factory=list)  # tests that the master does not pass
     doubted: list[str] = field(default_factory=list)  # those of them that it has a solution for
+    packages: list[str] = field(default_factory=list)  # that the grader is sure to have
 
     @classmethod
     def read(cls, folder: Path) -> "Lesson":
@@ -78,7 +100,7 @@ class Lesson:
             _migrate_from_format_1(stored)
         for each in stored["exercises"]:
             each["tests"] = [Test(**test) for test in each["tests"]]
-            each["check"] = each["check"] and Check(**each["check"])
+            each["check"] = each["check"] and Check.of(each["check"])
         return cls(**{**stored, "exercises": [Exercise(**each) for each in stored["exercises"]]})
 
     def as_bytes(self) -> bytes:
@@ -103,6 +125,14 @@ class Lesson:
             if each.name == name and each.check:
                 return each
         raise LookupError(f"{self.name} has no check of {name!r}: {', '.join(self.checked)}")
+
+    def given_lines(self, name: str) -> list[str]:
+        """Those of an exercise's cell as it was released."""
+        cells = self.notebooks[self.exercise(name).notebook]["cells"]
+        own = [
+            cell for cell in cells if cell["metadata"].get("nbgrader", {}).get("grade_id") == name
+        ]
+        return [line.rstrip() for cell in own for line in cell["source"].split("\n")]
 
     def exercises_of(self, notebook: str) -> list[Exercise]:
         return [each for each in self.exercises if each.notebook == notebook]

@@ -5,19 +5,24 @@ import functools
 import sys
 import traceback
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from purrceptron.selfcheck.cards import score_bundle, verdict_bundle
 from purrceptron.selfcheck.clock import TimeUp, after_cpu, limited
 from purrceptron.selfcheck.crash import crash_of, unattended
 from purrceptron.selfcheck.diagnose.cause import NOT_ATTEMPTED
-from purrceptron.selfcheck.judge import LocalAnswers, blame_helpers, judge
+from purrceptron.selfcheck.judge import LocalAnswers, judge
+from purrceptron.selfcheck.kernel_state import cell_not_run, failed_run, foreign_packages
 from purrceptron.selfcheck.lesson import CHECK_SECONDS, FILE, Exercise, Lesson, Test
-from purrceptron.selfcheck.render import score_bundle, verdict_bundle
+from purrceptron.selfcheck.locate.find import find
+from purrceptron.selfcheck.locate.location import with_location
+from purrceptron.selfcheck.saved import Saved
 from purrceptron.selfcheck.stamp import STAMP, cell_of, stamp
 from purrceptron.selfcheck.testcell import (
     checks_in,
@@ -27,7 +32,7 @@ from purrceptron.selfcheck.testcell import (
     partly_right,
     score_in,
 )
-from purrceptron.selfcheck.verdict import PASSED, Failed, Verdict, timed_out
+from purrceptron.selfcheck.verdict import Failed, Interrupted, Verdict, blame_helpers, timed_out
 
 _TEST = "<test>"
 
@@ -35,51 +40,102 @@ _TEST = "<test>"
 def check(name: str) -> None:
     """Try the exercise of that name on its visible cases, and say what is wrong with it."""
     lesson = _lesson()
-    answers = LocalAnswers(sys._getframe(1).f_globals, lesson.names)
-    exercise = lesson.exercise(name)
-    assert exercise.check
-    earlier = {each.name: each for each in lesson.exercises[: lesson.exercises.index(exercise)]}
-
-    def is_broken(helper: str) -> bool:
-        return helper in earlier and not _tested(lesson, earlier[helper], answers)[0].passed
-
-    verdict = _checked(lesson, name, answers)
+    checker = _Checker(lesson, sys._getframe(1).f_globals)
+    declared = lesson.exercise(name).check
+    assert declared
+    with _interruptible():
+        verdict = checker.located(name)
+    code = checker.cell(name)
     if not verdict.passed:
-        verdict = blame_helpers(verdict, answers.traits(name).calls, is_broken)
-        _show(verdict_bundle(name, verdict))
+        _show(verdict_bundle(name, verdict, code))
         raise Failed(name, verdict) from None
-    passed_on = stamp(cell_of(answers.get(name)), exercise.check)
-    _show(verdict_bundle(name, verdict), {STAMP: passed_on})
+    _show(verdict_bundle(name, verdict, code), {STAMP: stamp(code, declared)})
 
 
 def score_card() -> None:
     """Run every check of the notebook, and add up the points."""
-    lesson = _lesson()
-    answers = LocalAnswers(sys._getframe(1).f_globals, lesson.names)
+    lesson, namespace = _lesson(), sys._getframe(1).f_globals
+    checker, saved = _Checker(lesson, namespace), Saved.find(namespace)
 
     def defined(exercises: list[Exercise]) -> int:
-        return sum(each.name in answers.namespace for each in exercises)
+        return sum(each.name in namespace for each in exercises)
 
-    exercises = max(map(lesson.exercises_of, lesson.notebooks), key=defined)
-    _show(score_bundle([(each, *_tested(lesson, each, answers)) for each in exercises]))
+    rows = []
+    with _interruptible():
+        for exercise in max(map(lesson.exercises_of, lesson.notebooks), key=defined):
+            verdict, score = checker.tested(exercise)
+            if saved and verdict.passed and exercise.check and not verdict.doubt:
+                verdict = replace(verdict, doubt=saved.difference(lesson, exercise.name, namespace))
+            rows.append((exercise, verdict, score))
+    _show(score_bundle(rows))
 
 
-def _checked(lesson: Lesson, name: str, answers: LocalAnswers) -> Verdict:
-    seconds = lesson.limits.get("cpu_seconds", CHECK_SECONDS)
-    return _guarded(lambda: judge(lesson, name, answers), seconds)
+class _Checker:
+    """Judges each exercise once, as callers ask about their helpers."""
+
+    def __init__(self, lesson: Lesson, namespace: dict[str, Any]) -> None:
+        self.lesson, self.namespace = lesson, namespace
+        self.answers = LocalAnswers(namespace, lesson.names)
+        self.seconds = lesson.limits.get("cpu_seconds", CHECK_SECONDS)
+        self.verdicts: dict[str, Verdict] = {}
+
+    def cell(self, name: str) -> str:
+        failed = failed_run(name, self.namespace)
+        return failed[1] if failed else cell_of(self.namespace.get(name))
+
+    def located(self, name: str) -> Verdict:
+        verdict, check = self.checked(name), self.lesson.exercise(name).check
+        if not (check and verdict.failing):
+            return verdict
+
+        def search() -> Verdict:
+            given = self.lesson.given_lines(name)
+            found = find(name, check, self.namespace, list(verdict.failing), given)
+            return with_location(verdict, found)
+
+        searched = _guarded(search, self.seconds)
+        return verdict if searched.status == "timeout" else searched
+
+    def checked(self, name: str) -> Verdict:
+        if name not in self.verdicts:
+            self.verdicts[name] = self._judged(name)
+        return self.verdicts[name]
+
+    def _judged(self, name: str) -> Verdict:
+        lesson, namespace = self.lesson, self.namespace
+        if failed := failed_run(name, namespace):
+            return failed[0]
+        verdict = _guarded(lambda: judge(lesson, name, self.answers), self.seconds)
+        if verdict.passed:
+            return replace(
+                verdict, doubt=verdict.doubt or foreign_packages(lesson, name, namespace)
+            )
+        missing = verdict.crash.undefined if verdict.crash else ""
+        if missing and (not_run := cell_not_run(lesson, name, missing)):
+            return not_run
+        earlier = {each.name: each for each in lesson.exercises[: lesson.names.index(name)]}
+        helpers = [each for each in self.answers.traits(name).calls if each in earlier]
+        return blame_helpers(verdict, helpers, lambda each: self.tested(earlier[each])[0])
+
+    def tested(self, exercise: Exercise) -> tuple[Verdict, float]:
+        """The first verdict that is not a plain pass, and the points of all its test cells."""
+        verdicts, score = [], 0.0
+        for test in exercise.tests:
+            checks = [self.checked(each) for each in checks_in(test.source, self.lesson.checked)]
+            verdicts += checks
+            if all(each.passed for each in checks):
+                verdict, points = _ordinary(self.lesson, test, self.answers)
+                verdicts.append(verdict)
+                score += points
+        return min(verdicts, key=lambda each: (each.passed, not each.doubt)), score
 
 
-def _tested(lesson: Lesson, exercise: Exercise, answers: LocalAnswers) -> tuple[Verdict, float]:
-    """The first verdict that is not a pass, and the points of all its test cells."""
-    failures, score = [], 0.0
-    for test in exercise.tests:
-        checks = [_checked(lesson, n, answers) for n in checks_in(test.source, lesson.checked)]
-        failed = [each for each in checks if not each.passed]
-        verdict, points = (failed[0], 0.0) if failed else _ordinary(lesson, test, answers)
-        score += points
-        if not verdict.passed:
-            failures.append(verdict)
-    return (failures or [PASSED])[0], score
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        raise Interrupted from None
 
 
 def _ordinary(lesson: Lesson, test: Test, answers: LocalAnswers) -> tuple[Verdict, float]:
@@ -121,6 +177,10 @@ def _guarded(action: Callable[[], Verdict], seconds: float) -> Verdict:
             return timed_out(seconds)
         except Failed as failed:
             return failed.verdict
+    outdated = [each for each in caught if issubclass(each.category, DeprecationWarning)]
+    if verdict.passed and outdated:
+        said = f"It does something deprecated, which the grader may refuse: {outdated[0].message}"
+        verdict = replace(verdict, doubt=said)
     if verdict.passed and any("overflow" in str(each.message) for each in caught):
         return replace(verdict, advice=f"{verdict.advice} {_OVERFLOW_ADVICE}".strip())
     return verdict

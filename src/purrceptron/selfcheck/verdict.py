@@ -1,7 +1,8 @@
 """What a check concludes."""
 
 import os
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -11,16 +12,28 @@ from purrceptron.selfcheck.crash import Crash
 @dataclass(frozen=True)
 class Verdict:
     status: Literal["passed", "failed", "not_attempted", "error", "timeout"]
-    message: str
+    message: str  # its first line gives the cause, and any others the details
     mistake: str | None = None
-    cause: str = ""  # for a known mistake; otherwise the id says it
+    cause: str = ""  # for the class report, where the message's first sentence would not do
     evidence: tuple[tuple[str, str], ...] = ()  # (caption, preformatted text)
     advice: str = ""
     crash: Crash | None = None
+    is_certain: bool = False  # the cause is known, so a search can only add the line
+    failing: tuple[int, ...] = ()  # the visible cases that fail, from the one that is shown
+    line: int = 0  # the faulty one of its cell, counted from 1
+    edit: str = ""  # that line as it would be right
+    waits_for: tuple[str, ...] = ()  # names that must be right before it can be judged
+    doubt: str = ""  # why a pass in the notebook may not be one in grading
 
     @property
     def passed(self) -> bool:
         return self.status == "passed"
+
+
+def cause_in(message: str) -> str:
+    """Its first sentence, without the line number that differs from one student to the next."""
+    sentence = re.split(r"(?<=[.?])\s|\n", re.sub(r"^On line \d+, ", "", message))[0]
+    return sentence[:1].upper() + sentence[1:]
 
 
 class Failed(AssertionError):
@@ -35,7 +48,14 @@ class Failed(AssertionError):
         # IPython shows this in place of our frames, and `nbgrader validate` shows nothing else.
         if os.environ.get("NBGRADER_VALIDATING"):
             return [str(self)]
+        if self.verdict.waits_for:
+            return [f"{self.name} is waiting. Do what the card says, then run this check again."]
         return [f"{self.name} does not pass yet. Edit its cell, run it, then run this check again."]
+
+
+class Interrupted(KeyboardInterrupt):
+    def _render_traceback_(self) -> list[str]:
+        return ["You interrupted the check, so it has no verdict."]
 
 
 PASSED = Verdict("passed", "Passed.")
@@ -56,12 +76,40 @@ def timed_out(seconds: float) -> Verdict:
     )
 
 
-def fix_first(names: Sequence[str]) -> Verdict:
-    return Verdict(
-        "failed",
-        f"Fix {listed(names)} first: this exercise calls {'them' if names[1:] else 'it'}. "
-        "In grading, one mistake costs points only once.",
+def blame_helpers(
+    verdict: Verdict, helpers: Iterable[str], verdict_of: Callable[[str], Verdict]
+) -> Verdict:
+    """Without the master's helpers to try it with, a failure may be a helper's alone."""
+    if verdict.status in ("passed", "not_attempted") or verdict.mistake == "syntax-error":
+        return verdict
+    roots: list[str] = []
+    for helper in helpers:
+        found = verdict_of(helper)
+        if found.mistake == "cell-not-run":
+            return found
+        if not found.passed:
+            roots += [each for each in found.waits_for or [helper] if each not in roots]
+    if not roots:
+        return verdict
+    message = (
+        f"Fix {listed(roots)} first: this exercise needs {'them' if roots[1:] else 'it'}, and may "
+        "be right as it is. In grading, one mistake costs points only once."
     )
+    return Verdict("failed", message, waits_for=tuple(roots))
+
+
+def syntax_message(error: SyntaxError, cell: str) -> str:
+    number = error.lineno or 1
+    line = "".join(cell.split("\n")[number - 1 : number]).strip()[:200]
+    why = error.msg.replace("a comma?", "an operator such as `*`, or a comma").rstrip("?.")
+    return f"Line {number} of the cell, `{line}`, is not valid Python: {why}."
+
+
+def invalid(message: str) -> Verdict:
+    """For a cell that is not valid Python."""
+    number = re.match(r"Line (\d+)", message)
+    line = int(number[1]) if number else 0
+    return Verdict("error", message, "syntax-error", "The cell is not valid Python.", line=line)
 
 
 def listed(names: Sequence[str]) -> str:

@@ -1,18 +1,24 @@
 """Recognise a known mistake by its outputs."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from purrceptron.selfcheck.compare import Malformed, faults, parts
 from purrceptron.selfcheck.crash import Crash
-from purrceptron.selfcheck.diagnose.series import Finding, arrays_in
+from purrceptron.selfcheck.diagnose.series import arrays_in
 from purrceptron.selfcheck.lesson import Check, Outcome
 from purrceptron.selfcheck.plain import decode
 
 
-def recognised(check: Check, results: list[Any], expected: list[Any]) -> Finding | None:
+class Known(NamedTuple):
+    mistake: str
+    hint: str
+    is_certain: bool
+
+
+def recognised(check: Check, results: list[Any], expected: list[Any]) -> Known | None:
     best, found = _MOSTLY, None
     pairs = zip(results, expected, strict=True)
     cases = [(got, want, faults(got, want, check)) for got, want in pairs]
@@ -24,8 +30,21 @@ def recognised(check: Check, results: list[Any], expected: list[Any]) -> Finding
             matches += more
         else:
             if matches and (share := sum(matches) / len(matches)) > best:
-                best, found = share, (mistake, hint)
+                best, found = share, Known(mistake, hint, share == 1 and _are_telling(cases))
     return found
+
+
+def _are_telling(cases: list[tuple[Any, Any, list[str]]]) -> bool:
+    """Quite different faults raise the same error, or give the same labels or the same NaN."""
+    if any(isinstance(got, Crash) for got, _, _ in cases):
+        return False
+    wrong = [
+        ours
+        for got, want, _ in cases
+        for (_, ours), (_, theirs) in zip(arrays_in("", got), arrays_in("", want), strict=False)
+        if ours.shape == theirs.shape and not np.allclose(ours, theirs)
+    ]
+    return not wrong or any(not np.isin(ours[np.isfinite(ours)], (0, 1)).all() for ours in wrong)
 
 
 # Not all: where a mistake makes values run away, two right ways to write the cost part company.

@@ -1,6 +1,5 @@
 """Name the cause of a failure: first from the catalogue, then from general signs."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -18,7 +17,7 @@ from purrceptron.selfcheck.diagnose.shapes import shape
 from purrceptron.selfcheck.diagnose.traits import Traits
 from purrceptron.selfcheck.lesson import Check
 from purrceptron.selfcheck.plain import decode, encode, function_from
-from purrceptron.selfcheck.verdict import Verdict, listed
+from purrceptron.selfcheck.verdict import Verdict, cause_in, listed
 
 
 @dataclass(frozen=True)
@@ -28,6 +27,7 @@ class Attempt:
     check: Check
     results: list[Any]  # a Crash where it raised
     expected: list[Any]
+    shown: int  # the case that the student is shown, which every message must be true of
     lesson_variables: list[str]
     # Asked only when the catalogue has no answer, since each costs a call.
     inspect: Callable[[], Traits]
@@ -37,29 +37,57 @@ class Attempt:
     def traits(self) -> Traits:
         return self.inspect()
 
+    @cached_property
+    def compared(self) -> list[list[Part]]:
+        """Raises Malformed."""
+        pairs = zip(self.results, self.expected, strict=True)
+        return [parts(got, want, self.check) for got, want in pairs]
+
+
+def case_to_show(check: Check, results: list[Any], expected: list[Any], failing: list[int]) -> int:
+    """The one that goes wrong soonest: by an error, in form, in shape, or else in value."""
+
+    def stage(case: int) -> int:
+        if isinstance(results[case], Crash):
+            return 0
+        try:
+            found = parts(results[case], expected[case], check)
+        except Malformed:
+            return 1
+        return 2 if any(part.got.shape != part.want.shape for part in found) else 3
+
+    return min(failing, key=stage)
+
 
 def diagnose(attempt: Attempt) -> Verdict:
-    crash = next((each for each in attempt.results if isinstance(each, Crash)), None)
-    if crash and crash.kind == "NotImplementedError" and attempt.traits.stub:
+    got = attempt.results[attempt.shown]
+    if isinstance(got, Crash) and got.kind == "NotImplementedError" and attempt.traits.stub:
         return NOT_ATTEMPTED
     known = recognised(attempt.check, attempt.results, attempt.expected)
-    cause = re.split(r"(?<=[.?])\s", known[1])[0] if known else ""
-    if crash:
-        if known:
-            # An exception says less than outputs do, so the hint is offered as likely only.
-            message = f"{crash} The usual cause: {known[1]}"
-            return Verdict("error", message, known[0], cause, crash=crash)
-        return crashed(crash, _global_read(attempt, crash) or _suspect(attempt, never_used=False))
+    if known and known.is_certain:
+        message = f"{known.hint}\n{_what_is_right(attempt, known.hint)}".strip()
+        return Verdict("failed", message, known.mistake, is_certain=True)
+    verdict = _without_catalogue(attempt)
+    if not known:
+        return verdict
+    same = "error" if verdict.crash else "results"
+    likely = f"A common mistake gives the same {same}, and may be yours: {known.hint}"
+    message = likely + "\n" + verdict.message.replace("\n", " ")
+    return replace(verdict, message=message, mistake=known.mistake, cause=cause_in(known.hint))
+
+
+def _without_catalogue(attempt: Attempt) -> Verdict:
+    got = attempt.results[attempt.shown]
+    if isinstance(got, Crash):
+        return crashed(got, _global_read(attempt, got) or _suspect(attempt, never_used=False))
     try:
-        pairs = zip(attempt.results, attempt.expected, strict=True)
-        compared = [parts(got, want, attempt.check) for got, want in pairs]
+        parts(got, attempt.expected[attempt.shown], attempt.check)
     except Malformed as malformed:
-        mistake, message = known or (malformed.mistake, str(malformed))
-        return Verdict("failed", message, mistake, cause)
+        return Verdict("failed", str(malformed), malformed.mistake)
     with np.errstate(all="ignore"):
-        mistake, message = known or _general(attempt, compared)
-    right = _what_is_right(attempt.check, compared, message)
-    return Verdict("failed", f"{message} {right}".strip(), mistake, cause)
+        mistake, said = _general(attempt, attempt.compared)
+    message = f"{said}\n{_what_is_right(attempt, said)}".strip()
+    return Verdict("failed", message, mistake, is_certain=mistake == "notebook-global")
 
 
 NOT_ATTEMPTED = Verdict(
@@ -77,7 +105,23 @@ def crashed(crash: Crash, finding: Finding | None = None) -> Verdict:
         explanation = "Keep the parameters of the `def` line as they were given."
     elif not crash.where and mistake != "result-too-large":
         mistake, explanation = "unusable-result", "The check could not use what it got from you."
-    return Verdict("error", f"{crash} {explanation}".strip(), mistake, crash=crash)
+    if crash.inside and not finding:
+        lead, details = (
+            "A function that it calls fails: check the arguments of that call.",
+            f"{crash} {explanation}",
+        )
+    else:
+        lead, details = explanation or f"It raises {crash.kind}.", str(crash)
+    if crash.number and not finding:
+        lead = f"On line {crash.number}, {lead[0].lower()}{lead[1:]}"
+    return Verdict(
+        "error",
+        f"{lead}\n{details}".strip(),
+        mistake,
+        crash=crash,
+        line=crash.number,
+        is_certain=mistake == "notebook-global",
+    )
 
 
 def _ignored(attempt: Attempt) -> list[str]:
@@ -115,14 +159,15 @@ def _general(attempt: Attempt, compared: list[list[Part]]) -> Finding:
     results, expected = (
         {str(encode(v)) for v in each} for each in (attempt.results, attempt.expected)
     )
-    misshapen = next(filter(None, map(shape, wrong)), None)
+    odd = [each for each in wrong if each.first.part.got.shape != each.first.part.want.shape]
+    misshapen = shape(odd[0]) if odd else None
     if len(results) == 1 < len(expected):
         said = "It returns the same result in every case, though the arguments differ."
         return "constant-result", f"{said} {misshapen[1]}" if misshapen else said
     if ignored := _ignored(attempt):
         return "argument-ignored", f"It never reads {listed(ignored)}, which the result depends on."
     if found := _suspect(attempt, never_used=False):
-        return found[0], f"`{wrong[0].label}` is wrong. {found[1]}"
+        return found[0], f"{found[1]} `{wrong[0].label}` is wrong."
     if misshapen:
         return misshapen
     if not attempt.is_repeatable():
@@ -145,7 +190,7 @@ def _general(attempt: Attempt, compared: list[list[Part]]) -> Finding:
         return found[0], f"{listed(labels)} {_is(labels)} wrong. {found[1]}"
     failing = sum(not all(part.right for part in case) for case in compared)
     some = f"{failing} of the {len(compared)} cases" if failing < len(compared) else "every case"
-    return "wrong-values", f"{listed(labels)} {_is(labels)} wrong in value, in {some}."
+    return "wrong-values", f"{listed(labels)} {_is(labels)} wrong in value. It fails {some}."
 
 
 def _suspect(attempt: Attempt, never_used: bool) -> Finding | None:
@@ -167,7 +212,8 @@ def _loop_mistake(check: Check, compared: list[list[Part]]) -> Finding | None:
 
 def _wrong_series(attempt: Attempt, compared: list[list[Part]]) -> list[Series]:
     samples: dict[str, list[PartInCase]] = {}
-    for case, result in zip(attempt.check.cases, compared, strict=True):
+    for number in sorted(range(len(compared)), key=lambda each: each != attempt.shown):
+        case, result = attempt.check.cases[number], compared[number]
         named = dict(zip(attempt.check.parameters, decode(case), strict=False))
         arguments = dict(arrays_in("", named))
         for part in result:
@@ -177,13 +223,17 @@ def _wrong_series(attempt: Attempt, compared: list[list[Part]]) -> list[Series]:
     check = replace(
         attempt.check, rtol=min(attempt.check.rtol, 1e-4), atol=min(attempt.check.atol, 1e-7)
     )
-    every = [Series(label, each, check) for label, each in samples.items()]
-    return [series for series in every if not all(s.part.right for s in series.samples)]
+    wrong = [part for part in compared[attempt.shown] if not part.right]
+    return [Series(part.label, samples[part.label], check) for part in wrong]
 
 
-def _what_is_right(check: Check, compared: list[list[Part]], said: str) -> str:
+def _what_is_right(attempt: Attempt, said: str) -> str:
+    try:
+        check, compared = attempt.check, attempt.compared
+    except Malformed:
+        return ""
     wrong = {part.label for case in compared for part in case if not part.right}
-    case = max((case for case in compared if not all(part.right for part in case)), key=len)
+    case = compared[attempt.shown]
     right_by_label = {part.label: part.right for part in case}
     if check.locate and (place := function_from(check.locate)(right_by_label)):
         return str(place)

@@ -9,16 +9,19 @@ _MEANINGS = [
     ("EOFError", "input-called", "Nobody can answer `input()` during a check: use the arguments."),
     ("SystemExit", "exit-called", "`exit()` ends Python itself. End a function with `return`."),
     ("MemoryError", "out-of-memory", "It asked for more memory than the limit. Check the shapes."),
-    ("TooLarge", "result-too-large", "The right result is small. Check its shape."),
+    ("TooLarge", "result-too-large", "The result is far too large. Check its shape."),
     ("RecursionError", "endless-recursion", "A function keeps calling itself."),
     (
         "UnboundLocalError",
         "unset-variable",
-        "The line that gives it a value comes later, or is in a branch or loop that did not run: "
-        "check the order and the indentation.",
+        "{name} has no value yet: the line that gives it one comes later, or did not run.",
     ),
-    ("NameError", "undefined-name", "No argument or earlier line defines that name."),
-    ("(Import|ModuleNotFound)Error", "missing-module", "Use numpy and what the lesson imports."),
+    ("NameError", "undefined-name", "No argument or earlier line defines {name}."),
+    (
+        "(Import|ModuleNotFound)Error",
+        "missing-module",
+        "A module cannot be imported. Use numpy and what the lesson imports.",
+    ),
     (
         "PermissionError",
         "not-allowed",
@@ -37,7 +40,7 @@ _MEANINGS = [
     ("output array", "extra-argument", "numpy takes a third argument as the place for the result."),
     ("'str' object is not callable", "text-called", "That is a name in text, not a function."),
     (
-        "'str' object|dtype\\('<U",
+        "'str' object|'str' and|and 'str'|dtype\\('<U",
         "text-used",
         "Text stands where numbers belong. Unpacking or looping over a dictionary gives its keys.",
     ),
@@ -99,7 +102,7 @@ _MEANINGS = [
     (
         "object is not callable",
         "not-callable",
-        "Round brackets after a value call it. Multiplying needs `*`, and indexing needs `[ ]`.",
+        "A value is called like a function. Multiplying needs `*`, and indexing needs `[ ]`.",
     ),
     (
         "(function|method)' object|'(builtin_function_or_method|function|method|numpy.ufunc)'",
@@ -113,13 +116,23 @@ _MEANINGS = [
         "array where a single number belongs.",
     ),
     (
+        "tuple indices.*not str",
+        "tuple-used",
+        "A tuple is asked for a key, as if it were a dictionary.",
+    ),
+    (
         "'tuple'|tuple indices",
         "tuple-used",
-        "A value there is a tuple. If a function returns several things, unpack them first.",
+        "A tuple stands where one of its items is needed.",
     ),
-    ("'list'|multiply sequence", "list-used", "A Python list does not do arithmetic as arrays do."),
+    ("'list'", "list-used", "A Python list stands where an array or one of its items is needed."),
+    ("multiply sequence", "list-used", "A list, a tuple or a text is multiplied like an array."),
     ("concatenate str", "text-plus-number", 'Turn the number into text first, as in `f"W{l}"`.'),
-    ("KeyError", "unknown-key", "It asks a dictionary for a key that is not among its keys."),
+    (
+        "KeyError",
+        "unknown-key",
+        "A dictionary is asked for the key {name}, which it does not have.",
+    ),
     ("AxisError", "unknown-axis", "That array has no such axis. Axes count from 0."),
     ("scalar variable|not subscriptable", "not-indexable", "What it indexes has no parts to pick."),
     (
@@ -136,15 +149,17 @@ _MEANINGS = [
     ("AttributeError", "unknown-attribute", "That object has nothing of that name."),
     ("ZeroDivisionError", "division-by-zero", "The number that it divides by is 0."),
     ("Cannot cast", "integer-array", "An array of whole numbers cannot take fractions in place."),
-    ("AssertionError", "own-assertion", "An `assert` in the cell does not hold."),
+    ("AssertionError", "own-assertion", "An `assert` does not hold."),
 ]
 
 
 def meaning(crash: Crash) -> tuple[str, str]:
     """The id of the mistake, and a sentence on what the exception means."""
-    for pattern, mistake, explanation in _MEANINGS:
+    quoted = re.search("'(.+?)'", crash.text)
+    for pattern, mistake, words in _MEANINGS:
         # The student's line is searched only by the patterns that ask for it.
         line = f"\n{crash.line}" if r"\n" in pattern else ""
         if re.search(pattern, f"{crash.kind}: {crash.text}{line}"):
+            explanation = words.replace("{name}", f"`{quoted[1] if quoted else crash.text}`")
             return mistake, explanation + "".join(f" Did you mean `{n}`?" for n in crash.near)
     return "exception", ""

@@ -19,11 +19,19 @@ def not_finite(series: Series) -> Finding | None:
     )
 
 
-_CHANGES: list[tuple[str, Callable[[Array], Any], str]] = [
-    ("all-zeros", np.zeros_like, "is 0 in every case: it is never filled in, or cancels out"),
+Change = tuple[str, Callable[[Array], Any], str]
+_ON_ANY_VALUES: list[Change] = [
+    ("all-zeros", np.zeros_like, "is 0 in every case"),
     ("all-ones", np.ones_like, "is 1 in every case, whatever the arguments are"),
-    ("opposite-sign", np.negative, "has the opposite sign: look for a minus or a swapped order"),
+    ("opposite-sign", np.negative, "has the opposite sign"),
     ("complement", lambda want: 1 - want, "is 1 minus the right value"),
+    (
+        "thresholded",
+        lambda want: 1.0 * (want > 0.5),
+        "is 1 where the right value is above 0.5, and else 0",
+    ),
+]
+_CHANGES: list[Change] = [
     ("reciprocal", lambda want: 1 / want, "is 1 divided by the right value"),
     ("squared", np.square, "is the square of the right value"),
     ("square-root", np.sqrt, "is the square root of the right value"),
@@ -31,7 +39,6 @@ _CHANGES: list[tuple[str, Callable[[Array], Any], str]] = [
     ("negatives-cut", lambda want: np.maximum(want, 0), "has 0 wherever it should be negative"),
     ("truncated", np.trunc, "has lost its fractions, as in an array of integers"),
     ("floored", np.floor, "is rounded down, as `//` does"),
-    ("thresholded", lambda want: 1.0 * (want > 0.5), "is turned into 0 and 1 too early"),
     ("extra-exp", np.exp, "is e to the power of the right value"),
     ("extra-log", np.log, "is the logarithm of the right value"),
     ("extra-sigmoid", lambda want: 1 - 1 / (np.exp(want) + 1), "has passed one sigmoid too many"),
@@ -41,6 +48,12 @@ _CHANGES: list[tuple[str, Callable[[Array], Any], str]] = [
 
 
 def changed(series: Series) -> Finding | None:
+    for mistake, change, said in _ON_ANY_VALUES:
+        if series.is_right_with(change):
+            return mistake, f"`{series.label}` {said}."
+    # Labels and constants come out of many faults alike.
+    if not series.is_varied:
+        return None
     for mistake, change, said in _CHANGES:
         if series.is_right_with(change):
             return mistake, f"`{series.label}` {said}."
@@ -56,7 +69,7 @@ def misplaced(series: Series) -> Finding | None:
         if series.equals(lambda sample, name=name: sample.arguments[name]):  # type: ignore[misc]
             return (
                 "unchanged",
-                f"`{label}` is just `{name}` as it came in: no new value reaches it.",
+                f"`{label}` is just `{name}` as it came in.",
             )
     for name in series.first.siblings:
         if series.equals(lambda sample, name=name: sample.siblings[name]):  # type: ignore[misc]
@@ -97,7 +110,7 @@ def _ratio(got: Array, want: Array) -> float:
 
 def factor(series: Series) -> Finding | None:
     telling = Series(series.label, [s for s in series.samples if s.part.want.any()], series.check)
-    if all(sample.part.right for sample in telling.samples):
+    if not series.first.part.want.any() or not series.first.part.got.any():
         return None
     if not telling.equals(lambda s: _ratio(s.part.got, s.part.want) * s.part.want):
         return None
@@ -118,8 +131,8 @@ def factor(series: Series) -> Finding | None:
         )
     if len(ratios) > 1 and np.allclose(ratios, here, rtol=1e-3):
         bases = {
-            np.log(2): " A logarithm to base 2 does that.",
-            np.log(10): " `np.log10` does that.",
+            np.log(2): " A logarithm to base 2 can do that.",
+            np.log(10): " `np.log10` can do that.",
         }
         base = "".join(why for log, why in bases.items() if np.isclose(here * log, 1, rtol=1e-3))
         return "constant-factor", f"{said}, in every case.{base}"
@@ -129,7 +142,9 @@ def factor(series: Series) -> Finding | None:
 
 
 def offset(series: Series) -> Finding | None:
-    if not series.equals(lambda s: s.part.want + np.mean(s.part.got - s.part.want)):
+    if not series.is_varied or not series.equals(
+        lambda s: s.part.want + np.mean(s.part.got - s.part.want)
+    ):
         return None
     gaps = [float(np.mean(s.part.got - s.part.want).real) for s in series.samples]
     here = float(np.mean(series.first.part.got - series.first.part.want).real)
@@ -141,7 +156,7 @@ def offset(series: Series) -> Finding | None:
     if len(gaps) > 1 and np.allclose(gaps, here, rtol=1e-3):
         return "constant-offset", f"{said}, in every case."
     if np.unique(series.first.part.want).size > 2:
-        return "constant-offset", f"{said} here, in every entry: a term is missing or extra."
+        return "constant-offset", f"{said} here, in every entry."
     return None
 
 
@@ -165,9 +180,13 @@ def step(series: Series) -> Finding | None:
 
 def rearranged(series: Series) -> Finding | None:
     pairs = [(sample.part.got, sample.part.want) for sample in series.samples]
-    if np.unique(series.first.part.want).size > 2 and all(
-        close(np.sort(got, axis=None), np.sort(want, axis=None), series.check).all()
-        for got, want in pairs
+    if (
+        np.unique(series.first.part.want).size > 2
+        and series.is_varied
+        and all(
+            close(np.sort(got, axis=None), np.sort(want, axis=None), series.check).all()
+            for got, want in pairs
+        )
     ):
         return "scrambled", f"`{series.label}` holds the right numbers in the wrong places."
     if all(np.isin(want, (0, 1)).all() for _, want in pairs) and not all(
@@ -178,8 +197,7 @@ def rearranged(series: Series) -> Finding | None:
         np.isin(g, (0, 1)).all() for g, _ in pairs
     ):
         return "only-labels", (
-            f"`{series.label}` holds only 0 and 1, as a comparison gives. Check the brackets: "
-            "`>` is worked out after `*` and `+`."
+            f"`{series.label}` holds only 0 and 1, and should hold other numbers."
         )
     return None
 
@@ -189,7 +207,7 @@ def nearly(series: Series) -> Finding | None:
     if all(np.allclose(got, want, rtol=2e-3, atol=1e-5) for got, want in pairs):
         return "nearly-right", (
             f"`{series.label}` is close, but off by more than rounding explains. A constant typed "
-            "with few digits, or too large a safety term, does that."
+            "with few digits, or too large a safety term, can do that."
         )
     return None
 
@@ -205,12 +223,12 @@ _PLACES: dict[str, Callable[[Array], Array]] = {
 
 def partly(series: Series) -> Finding | None:
     wide = [s.part for s in series.samples if s.part.want.size > 1 and not s.part.right]
-    if len(wide) < 2:
+    if len(wide) < 2 or not series.is_varied:
         return None
     wrong = [~close(part.got, part.want, series.check) for part in wide]
     copies = [np.broadcast_to(part.want[..., :1], part.want.shape) for part in wide]
     if all(close(p.got, first, series.check).all() for p, first in zip(wide, copies, strict=True)):
-        return "first-repeated", f"`{series.label}` repeats its first column: an index never moves."
+        return "first-repeated", f"`{series.label}` repeats its first column."
     for place, select in _PLACES.items():
         masks = [select(np.indices(each.shape)) for each in wrong]
         if wrong[0].ndim == 1:

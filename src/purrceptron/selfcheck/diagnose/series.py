@@ -35,7 +35,16 @@ class Series:
     def first(self) -> PartInCase:
         return next(sample for sample in self.samples if not sample.part.right)
 
+    @property
+    def is_varied(self) -> bool:
+        """Whether the answer gives more than two values, as labels and constants do not."""
+        return np.unique(np.concatenate([s.part.got.ravel() for s in self.samples])).size > 2
+
     def equals(self, guess: Callable[[PartInCase], Any]) -> bool:
+        """Nothing follows from an empty or an infinite result, which many faults give."""
+        got = self.first.part.got
+        if not got.size or not np.isfinite(got).all():
+            return False
         for sample in self.samples:
             try:
                 value = np.asarray(guess(sample))

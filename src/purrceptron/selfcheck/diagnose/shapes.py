@@ -9,17 +9,16 @@ from purrceptron.selfcheck.diagnose.series import Finding, Series
 from purrceptron.selfcheck.lesson import Check
 
 
-def shape(series: Series) -> Finding | None:
+def shape(series: Series) -> Finding:
+    """For a series whose first sample has the wrong shape."""
     label = series.label
     odd = [s.part for s in series.samples if s.part.got.shape != s.part.want.shape]
-    if not odd:
-        return None
     got, want = odd[0].got, odd[0].want
     should = "be a single number" if want.ndim == 0 else f"have shape {want.shape}"
     said = f"`{label}` has shape {got.shape}, and should {should}."
     if got.size == 0:
         return "empty-result", f"`{label}` is empty, and should {should}."
-    if all(part.got.shape == part.want.shape[::-1] for part in odd):
+    if got.ndim == 2 and all(part.got.shape == part.want.shape[::-1] for part in odd):
         return "transposed", f"{said} Its rows and columns are swapped."
     if all(part.got.squeeze().shape == part.want.squeeze().shape for part in odd):
         if got.ndim < want.ndim:
@@ -34,18 +33,13 @@ def shape(series: Series) -> Finding | None:
             return "no-axis", f"{said} It totals everything, where one `axis` should be totalled."
     for end, word in ((slice(-1, None), "last"), (slice(1), "first")):
         if want.ndim and series.is_right_with(operator.itemgetter(end)):
-            return "only-one-kept", (
-                f"{said} It holds only the {word} one: a loop overwrites it, or returns too soon."
-            )
+            return "only-one-kept", (f"{said} It holds only the {word} one.")
     if got.ndim == want.ndim > 0 and all(_is_among(part, series.check) for part in odd):
-        return "some-left-out", (
-            f"{said} What it holds is right, but some are left out: check the range of each loop, "
-            "and what is indented in it."
-        )
+        return "some-left-out", (f"{said} What it holds is right, but some are left out.")
     if want.ndim and all(
         p.got.ndim == 0 and close(p.got, p.want.flat[-1], series.check) for p in odd
     ):
-        return "only-one-kept", f"{said} It is the last entry alone: a loop overwrites the whole."
+        return "only-one-kept", f"{said} It is the last entry alone."
     return "wrong-shape", said
 
 

@@ -53,22 +53,30 @@ def has_loop(answer: Any) -> bool:
     return any(step == _LOOP and before not in _WRITTEN_OUT for before, step in pairs)
 
 
-def traits_of(name: str, namespace: dict[str, Any], exercises: Collection[str]) -> Traits:
-    answer = namespace.get(name)
-    own = _loaded(answer, "LOAD_GLOBAL")
-    reached = list(own)
+def unused_arguments(answer: Any) -> list[int]:
+    read = _loaded(answer, "LOAD_FAST", "LOAD_DEREF")
+    codes = [] if isinstance(answer, type) else _codes(answer)
+    arguments = codes[0].co_varnames[: codes[0].co_argcount] if codes else ()
+    return [position for position, each in enumerate(arguments) if each not in read]
+
+
+def globals_reached(name: str, namespace: dict[str, Any], exercises: Collection[str]) -> list[str]:
+    """Those that it reads, also through helpers that are not exercises."""
+    reached = _loaded(namespace.get(name), "LOAD_GLOBAL")
     for each in reached:
         value = namespace.get(each)
         if each not in exercises and getattr(value, "__globals__", None) is namespace:
             reached += [new for new in _loaded(value, "LOAD_GLOBAL") if new not in reached]
+    return reached
+
+
+def traits_of(name: str, namespace: dict[str, Any], exercises: Collection[str]) -> Traits:
+    answer, reached = namespace.get(name), globals_reached(name, namespace, exercises)
     values = {each: namespace[each] for each in reached if each in namespace}
-    read = _loaded(answer, "LOAD_FAST", "LOAD_DEREF")
-    codes = [] if isinstance(answer, type) else _codes(answer)
-    arguments = codes[0].co_varnames[: codes[0].co_argcount] if codes else ()
     return Traits(
         calls=[each for each in exercises if each in reached and each != name],
         variables=[k for k, v in values.items() if not (callable(v) or isinstance(v, ModuleType))],
-        unused=[position for position, each in enumerate(arguments) if each not in read],
-        stub="NotImplementedError" in own,
+        unused=unused_arguments(answer),
+        stub="NotImplementedError" in _loaded(answer, "LOAD_GLOBAL"),
         suspects=suspects_in(answer, namespace)[:1],
     )

@@ -1,0 +1,188 @@
+"""Single edits of a statement: those of its expressions, and those of its form and place."""
+
+import ast
+import builtins
+import inspect
+import re
+import textwrap
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from purrceptron.selfcheck.locate import kinds
+from purrceptron.selfcheck.locate.brackets import regrouped
+from purrceptron.selfcheck.locate.cell import Cell, names_in, own_expressions, value_of
+from purrceptron.selfcheck.locate.edits import CONFUSED, NEIGHBOURS, SIGNS, Edit, Editor, Scope
+
+_MOST = 12  # of each sort of thing that an edit may use
+
+
+def scope_at(cell: Cell, variables: dict[str, Any], functions: list[str]) -> Scope:
+    """From the variables that a statement found when it ran."""
+    values = {name: value for name, value in variables.items() if not inspect.isroutine(value)}
+    values.pop("_", None)
+    if hasattr(own := values.get("self"), "__dict__"):
+        values |= {f"self.{name}": value for name, value in vars(own).items()}
+    numbers = [
+        n
+        for n, v in values.items()
+        if isinstance(v, int | float | np.number) and not isinstance(v, bool)
+    ]
+    arrays = [name for name, value in values.items() if isinstance(value, np.ndarray)]
+    texts = re.findall(r"""(?<!["'])["'](\w+)["']""", cell.source)
+    texts += [k for v in values.values() if isinstance(v, dict) for k in v if isinstance(k, str)]
+    texts += [v for v in values.values() if isinstance(v, str)] + [
+        each for each in functions if each.isalpha()
+    ]
+    constants = [
+        float(each) if "." in each else int(each)
+        for each in re.findall(r"\b(?:0\.\d+|[1-9]0+)\b", cell.source)
+    ]
+    names = [n for top in cell.definitions for n in ast.walk(top) if isinstance(n, ast.Name)]
+    read, stored = (
+        {n.id for n in names if isinstance(n.ctx, ctx)} for ctx in (ast.Load, ast.Store)
+    )
+    loops = [each for each in cell.statements if isinstance(each, ast.For)]
+    return Scope(
+        variables=list(values)[: 2 * _MOST],
+        names=[*values, *sorted(read - stored - {*values, *functions, "np", *vars(builtins)})],
+        keys=[name for name, value in values.items() if isinstance(value, str)],
+        numbers=numbers[:_MOST],
+        arrays=arrays[:_MOST],
+        sequences=[n for n, v in values.items() if isinstance(v, np.ndarray | list | tuple)][
+            :_MOST
+        ],
+        indices=sorted(names_in(*(each.target for each in loops)).intersection(values)),
+        functions=functions[:_MOST],
+        texts=list(dict.fromkeys(texts))[: 2 * _MOST],
+        constants=list(dict.fromkeys(constants))[:3],
+    )
+
+
+def edits_of(cell: Cell, statement: ast.stmt, scope: Scope) -> Iterator[Edit]:
+    editor = Editor(cell, scope)
+    yield from _of_its_form(editor, statement)
+    for expression in reversed(own_expressions(statement)):
+        yield from editor.edits(expression)
+    if value := value_of(statement):
+        yield from (editor.put(value, each, kinds.BRACKETS) for each in regrouped(cell.text(value)))
+        yield from _throughout(editor, statement)
+    yield from _of_its_place(editor, statement)
+
+
+def _throughout(editor: Editor, statement: ast.stmt) -> Iterator[Edit]:
+    """The same change wherever a function or a variable stands in the statement."""
+    text, scope = editor.cell.text(statement), editor.scope
+    for group in NEIGHBOURS:
+        for name in (each for each in sorted(group) if text.count(f"np.{each}(") > 1):
+            for other in sorted(group - {name}):
+                edited = text.replace(f"np.{name}(", f"np.{other}(")
+                yield editor.put(statement, edited, kinds.FUNCTION, f"np.{name}")
+    for name in sorted(names_in(statement)):
+        word = re.compile(rf"""(?<![\w."']){name}\b(?!["'(])""")
+        if len(word.findall(text)) > 1 and name not in scope.functions and name != "np":
+            alike = scope.numbers if name in scope.numbers else scope.variables
+            for other in (each for each in alike if each != name):
+                yield editor.put(statement, word.sub(other, text), kinds.VARIABLE, name)
+            for change in ("- 1", "+ 1") if name in scope.numbers else ():
+                yield editor.put(statement, word.sub(f"({name} {change})", text), kinds.INDEX, name)
+
+
+def _of_its_form(editor: Editor, statement: ast.stmt) -> Iterator[Edit]:
+    text = editor.cell.text
+    match statement:
+        case ast.AugAssign(target, operator, value):
+            name, sign = text(target), SIGNS.get(type(operator), "")
+            for other in CONFUSED.get(sign, "").split():
+                yield editor.put(
+                    statement, f"{name} {other}= {text(value)}", kinds.OPERATOR, f"{sign}="
+                )
+            yield editor.put(
+                statement, f"{name} = {name} {sign} ({text(value)})", kinds.UPDATED, name
+            )
+            yield editor.put(statement, f"{name} = {text(value)}", kinds.UPDATED, name)
+            yield editor.put(
+                statement, f"{name}.append({text(value)})", kinds.NOT_APPENDED, text(value)
+            )
+        case ast.If(test) | ast.While(test):
+            yield editor.put(test, f"not ({text(test)})", kinds.CONDITION)
+        case ast.Assign([target], value):
+            name = text(target)
+            if isinstance(value, ast.Call) and getattr(value.func, "attr", "") == "append":
+                yield editor.put(statement, text(value), kinds.EXTRA_PART, f"{name} =")
+            if isinstance(target, ast.Tuple):
+                keys = ", ".join(f"{text(value)}[{text(each)!r}]" for each in target.elts)
+                yield editor.put(value, keys, kinds.UNPACKING)
+                yield editor.put(target, f"{name}, _", kinds.UNPACKING, text(value))
+                yield editor.put(
+                    target,
+                    f"{text(target.elts[0])}, _, {text(target.elts[-1])}",
+                    kinds.UNPACKING,
+                    text(value),
+                )
+                return
+            for sign in "+-":
+                yield editor.put(
+                    statement, f"{name} {sign}= {text(value)}", kinds.OVERWRITTEN, name
+                )
+            yield editor.put(statement, f"{name}.append({text(value)})", kinds.OVERWRITTEN, name)
+            if isinstance(target, ast.Name) and "self" in editor.scope.variables:
+                yield editor.put(target, f"self.{name}", kinds.TARGET)
+        case ast.Expr(value):
+            for name in editor.scope.variables:
+                yield editor.put(statement, f"{name} = {text(value)}", kinds.DISCARDED)
+            yield editor.put(statement, f"return {text(value)}", kinds.DISCARDED)
+
+
+def _of_its_place(editor: Editor, statement: ast.stmt) -> Iterator[Edit]:
+    cell = editor.cell
+    first_line = cell.text(statement).partition("\n")[0]
+    yield editor.put(statement, "pass", kinds.UNNEEDED, first_line)
+    parent, block = _block_of(cell, statement)
+    index = block.index(statement)
+
+    def lines(node: ast.stmt, column: int) -> str:
+        whole = " " * node.col_offset + cell.text(node)
+        return textwrap.indent(textwrap.dedent(whole), " " * column)
+
+    def start_of(node: ast.stmt) -> int:
+        return cell.starts[node.lineno - 1]
+
+    def rewritten(nodes: list[ast.stmt], texts: list[str], kind: kinds.Kind) -> Edit:
+        return Edit(start_of(nodes[0]), cell.span(nodes[-1])[1], "\n".join(texts), kind, first_line)
+
+    column, rest = statement.col_offset, block[index:]
+    if index and isinstance(parent, ast.For | ast.While | ast.If):
+        yield rewritten(rest, [lines(each, parent.col_offset) for each in rest], kinds.INDENTATION)
+    if index and isinstance(above := block[index - 1], ast.For | ast.While | ast.If):
+        inner = above.body[0].col_offset
+        for count in range(1, min(len(rest), 4) + 1):
+            yield rewritten(
+                rest[:count], [lines(each, inner) for each in rest[:count]], kinds.INDENTATION
+            )
+    for passed in range(1, min(len(rest), 4)):
+        moved = rest[: passed + 1]
+        yield rewritten(
+            moved, [lines(each, column) for each in (*moved[1:], statement)], kinds.PLACE
+        )
+    if (
+        isinstance(parent, ast.For | ast.While)
+        and isinstance(statement, ast.Assign)
+        and len(block) > 1
+    ):
+        # It starts something afresh on each pass, and belongs above the loop.
+        head = cell.bytes[start_of(parent) : start_of(statement)].decode()
+        if not names_in(statement.value) & names_in(*own_expressions(parent)[:1]):
+            text = f"{lines(statement, parent.col_offset)}\n{head}"
+            yield Edit(
+                start_of(parent), cell.span(statement)[1], text, kinds.INDENTATION, first_line
+            )
+
+
+def _block_of(cell: Cell, statement: ast.stmt) -> tuple[ast.AST, list[ast.stmt]]:
+    for parent in (node for top in cell.definitions for node in ast.walk(top)):
+        for _, block in ast.iter_fields(parent):
+            if isinstance(block, list) and statement in block:
+                return parent, block
+    raise LookupError(statement)

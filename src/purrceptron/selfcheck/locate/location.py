@@ -1,0 +1,39 @@
+"""What the search found, and how that joins what the results showed."""
+
+from dataclasses import dataclass, replace
+
+from purrceptron.selfcheck.verdict import Verdict
+
+# These say that a result is wrong, and nothing of why.
+_WITHOUT_CAUSE = ("wrong-values", "never-used", "one-part-wrong", "one-part-right")
+
+
+@dataclass(frozen=True)
+class Location:
+    line: int = 0  # of the cell, counted from 1; 0 if nothing was found
+    said: str = ""  # one sentence
+    is_proved: bool = False
+    cause: str = ""  # in words that are the same for all who made it
+    details: str = ""
+    edit: str = ""  # the line as it would be right, for a last hint
+
+
+def with_location(verdict: Verdict, found: Location) -> Verdict:
+    """The surer of the two leads. The status stays, so the search can change no score."""
+    lead, _, details = verdict.message.partition("\n")
+    # An error is raised at one line, and may come from a value that went wrong at another.
+    is_earlier = verdict.line and found.line != verdict.line
+    line = found.line if found.said else verdict.line or found.line
+    verdict = replace(verdict, line=line, edit=found.edit)
+    is_likely = found.cause and not verdict.cause
+    takes_lead = found.is_proved or is_likely or (found.said and verdict.mistake in _WITHOUT_CAUSE)
+    if is_earlier and found.said and (verdict.is_certain or not takes_lead):
+        return replace(verdict, message=_joined(f"{lead} {found.said}", found.details, details))
+    if verdict.is_certain or not takes_lead:
+        return replace(verdict, message=_joined(lead, found.said, found.details, details))
+    message = _joined(found.said, found.details, lead, details)
+    return replace(verdict, message=message, cause=found.cause or "A wrong value")
+
+
+def _joined(lead: str, *details: str) -> str:
+    return f"{lead}\n{' '.join(filter(None, details))}".strip()
