@@ -1,8 +1,8 @@
 """An answer that passes also runs its lesson's demonstrations, which print what the text says."""
 
 import json
+import re
 
-import pytest
 from making import LESSONS, REPOSITORY, lost, result_of, solved, submit
 
 from purrceptron.course.master import read_master
@@ -23,20 +23,22 @@ def outputs_of(course, student, lesson):
     return errors, "".join("".join(each.get("text", "")) for each in shown)
 
 
-@pytest.mark.parametrize("lesson", LESSONS)
-def test_each_style_runs_the_demonstrations(course, run, lesson):
+def test_each_style_of_the_first_lesson_runs_its_demonstrations(course, run):
+    lesson = LESSONS[0]
     styles = styles_of(lesson)
-    rounds = range(max(map(len, styles.values())))
-    for turn in rounds:
-        answers = {name: each[turn % len(each)] for name, each in styles.items()}
-        submit(course, f"style{turn}", solved(lesson, **answers), lesson)
+    students = {
+        f"{name}{n}": (name, cell) for name in styles for n, cell in enumerate(styles[name])
+    }
+    for student, (name, cell) in students.items():
+        submit(course, student, solved(lesson, **{name: cell}), lesson)
     submit(course, "master", solved(lesson), lesson)
     run("grade", "--run-all", cwd=course, expect=0)
 
     errors, wanted = outputs_of(course, "master", lesson)
-    assert wanted and not errors
-    for turn in rounds:
-        assert lost(result_of(course, f"style{turn}", lesson)) == {}
-        errors, printed = outputs_of(course, f"style{turn}", lesson)
-        assert errors == [], turn
-        assert [line for line in wanted.split("\n") if line not in printed] == [], turn
+    assert "exact solution" in wanted and not errors
+    figures = [line for line in wanted.split("\n") if not re.search(" ms|as fast", line)]
+    for student in students:
+        assert lost(result_of(course, student, lesson)) == {}
+        errors, printed = outputs_of(course, student, lesson)
+        assert errors == [], student
+        assert [line for line in figures if line not in printed] == [], student

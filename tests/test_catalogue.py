@@ -50,7 +50,10 @@ def test_each_mistake_costs_its_own_exercise_and_is_named(course, run, lesson):
     for student, (name, mistake) in wrong.items():
         result = result_of(course, student, lesson)
         assert list(lost(result)) == [name], student
-        assert exercise(result, name)["mistake"] == mistake or mistake is None, student
+        found = exercise(result, name)
+        assert found["mistake"] == mistake if mistake else found["mistake"] and found["cause"], (
+            student
+        )
 
 
 def test_the_course_is_whole():

@@ -37,7 +37,7 @@ def is_listening(port):
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-def test_a_student_makes_a_mistake_and_mends_it(tmp_path, monkeypatch):
+def test_a_student_meets_a_mistake_a_syntax_error_and_a_restart(tmp_path, monkeypatch):
     port = free_port()
     for name in ("JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR"):
         monkeypatch.setenv(name, str(tmp_path / name))
@@ -85,8 +85,27 @@ def test_a_student_makes_a_mistake_and_mends_it(tmp_path, monkeypatch):
             answer("1 / (1 + np.exp(z))")
             card = page.locator(".jp-RenderedHTMLCommon", has_text="sigmoid: not right yet")
             expect(card).to_contain_text("sign", timeout=90_000)
+            expect(card.locator("mark")).to_contain_text("np.exp(z)")
             answer("1 / (1 + np.exp(-z))")
             expect(page.get_by_text("sigmoid: passed")).to_be_visible(timeout=90_000)
+            answer("1 / (1 + np.exp(-z)) +")
+            expect(page.get_by_text("is not valid Python")).to_be_visible(timeout=90_000)
+
+            def restart():
+                page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+
+            restart()
+            go_to("setup")
+            page.keyboard.press("Shift+Enter")
+            go_to("test_sigmoid")
+            page.keyboard.press("Control+Enter")
+            expect(page.get_by_text("run the cell that holds it")).to_be_visible(timeout=90_000)
+
+            # After Run All has stopped, the failing check is in view.
+            answer("z")
+            page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells')")
+            stopped = page.locator(".jp-RenderedHTMLCommon", has_text=": not attempted")
+            expect(stopped).to_be_in_viewport(timeout=30_000)
     finally:
         server.terminate()
         server.wait()

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 from making import LESSONS, REPOSITORY, released
+from mutants import mutants
 
-from purrceptron.build.mutants import mutants
 from purrceptron.course.master import read_master
 from purrceptron.run.reference import loaded, results_of
 from purrceptron.selfcheck.judge import is_right

@@ -109,7 +109,13 @@ def test_a_page_gives_the_score_the_cause_and_the_students_own_code(course):
     (sigmoid,) = [each for each in result["exercises"] if each["status"] != "passed"]
     page = page_of(course, "wrong1")
     assert "85 of 95 points so far" in page.text and "not your final score" in page.text
-    for shown in (sigmoid["message"], sigmoid["reread"], WRONG_SIGN, NAME, "It overfits."):
+    for shown in (
+        *sigmoid["message"].split("\n"),
+        sigmoid["reread"],
+        WRONG_SIGN,
+        NAME,
+        "It overfits.",
+    ):
         assert " ".join(shown.replace("`", "").split()) in page.text
     assert "np.exp(-z)" not in page.text
     assert "np.exp(-z)" in page_of(course, "right").text
@@ -258,8 +264,8 @@ def test_a_course_without_submissions(tmp_path):
 @given(st.lists(st.sampled_from([*"<>&\"'`#\n 1", "<b>", "&lt;", "def", '"""'])).map("".join))
 def test_students_text_stays_text(text):
     filters = template("base.html").environment.filters
-    code, prose = Page(filters["python"](text)), Page(filters["prose"](text))
-    assert code.raw == text and set(code.tags) <= {"span"}
+    code, prose = Page(filters["numbered"](text, 1)), Page(filters["prose"](text))
+    assert code.raw == text and set(code.tags) <= {"span", "i", "mark"}
     assert prose.raw.replace("`", "") == text.replace("`", "") and set(prose.tags) <= {"code"}
 
 

@@ -1,11 +1,12 @@
 """The in-notebook check, in one real kernel."""
 
+import json
 import subprocess
 import sys
 
 import pytest
 from jupyter_client.manager import start_new_kernel
-from making import L2, REPOSITORY, blank, position, solutions, starting_with
+from making import L2, REPOSITORY, blank, position, solutions, solved, starting_with
 
 from purrceptron.course.cells import sources
 from purrceptron.course.master import read_master
@@ -69,11 +70,75 @@ def test_an_exception_is_shown_at_the_students_line_with_shapes(check):
     assert "selfcheck" not in str(error["traceback"]) + card["text/plain"]
 
 
-def test_a_broken_helper_is_named_once(check, kernel):
-    kernel("def sigmoid(z): return z")
-    assert "Fix `sigmoid` first" in check("propagate")[0]["text/plain"]
+def score_card(kernel):
     [card] = kernel("score_card()")
-    assert "go back to `sigmoid`" in card["data"]["text/plain"]
+    return card["data"]["text/plain"]
+
+
+def test_right_callers_wait_for_a_broken_helper(check, kernel):
+    kernel("def sigmoid(z): return z")
+    assert "Fix `sigmoid` first" in check("model")[0]["text/plain"]
+    card = score_card(kernel)
+    assert "go back to `sigmoid`" in card
+    assert card.count("waiting for `sigmoid`") == 4 and card.count("not right yet") == 1
+
+
+def test_a_cell_that_no_longer_runs_does_not_pass(check, kernel):
+    card, _ = check("sigmoid", "def sigmoid(z):\n    return 1 / (1 + np.exp(-z)")
+    assert "Line 2 of the cell" in card["text/plain"] and "never closed" in card["text/plain"]
+    assert "95 of 95" not in score_card(kernel)
+    card, _ = check("sigmoid", "1 / 0\ndef sigmoid(z):\n    return 0")
+    assert "stopped before it defined `sigmoid`" in card["text/plain"]
+    assert "passed" in check("sigmoid", solutions()["sigmoid"])[0]["text/plain"]
+
+
+@pytest.mark.parametrize(
+    ("cell", "said"),
+    [
+        ("from scipy.special import expit\ndef sigmoid(z): return expit(z)", "uses `scipy`"),
+        ("def sigmoid(z):\n    import scipy.special as s\n    return s.expit(z)", "uses `scipy`"),
+        (
+            "import warnings\n"
+            + starting_with("sigmoid", "warnings.warn('old', DeprecationWarning)"),
+            "deprecated",
+        ),
+    ],
+)
+def test_what_the_grader_may_lack_keeps_the_card_from_full_marks(check, kernel, cell, said):
+    kernel(cell)
+    [card] = kernel("check('sigmoid')")
+    assert said in card["data"]["text/plain"]
+    assert "95 of 95" not in score_card(kernel)
+
+
+def test_the_card_compares_with_the_saved_file(check, kernel, tmp_path):
+    for name, solution in solutions().items():
+        check(name, solution)
+    kernel(f"import os; os.environ['JPY_SESSION_NAME'] = {str(tmp_path / 'mine.ipynb')!r}")
+    (tmp_path / "mine.ipynb").write_text(json.dumps(solved()))
+    assert "95 of 95" in score_card(kernel)
+    (tmp_path / "mine.ipynb").write_text(json.dumps(solved(sigmoid="def sigmoid(z): return z")))
+    card = score_card(kernel)
+    kernel("del os.environ['JPY_SESSION_NAME']")
+    assert "85 of 95" in card and "mine.ipynb holds other code" in card
+
+
+def test_the_prints_of_the_failing_case_are_shown(check):
+    card, _ = check("sigmoid", "def sigmoid(z):\n    print('<b>seen</b>')\n    return z")
+    assert card["text/html"].count("&lt;b&gt;seen") == 1 + 1  # in the code, and as printed
+
+
+def test_an_interrupt_is_one_line(check, kernel):
+    kernel("def sigmoid(z): raise KeyboardInterrupt")
+    [error] = kernel("check('sigmoid')")
+    assert error["traceback"] == ["You interrupted the check, so it has no verdict."]
+
+
+def test_the_search_leaves_the_notebook_as_it_was(check, kernel):
+    kernel("grads, costs, w = {}, [], np.ones((2, 1))")
+    check("optimize", solutions()["optimize"].replace("costs = []", "costs = [0, 1]"))
+    [shown] = kernel("grads, costs, w.sum() == 2")
+    assert shown["data"]["text/plain"] == "({}, [], np.True_)"
 
 
 def test_a_notebook_global_is_noticed(check, kernel):

@@ -6,7 +6,7 @@ import sys
 import traceback
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -90,8 +90,11 @@ class _Checker:
 
         def search() -> Verdict:
             given = self.lesson.given_lines(name)
-            found = find(name, check, self.namespace, list(verdict.failing), given)
-            return with_location(verdict, found)
+            # The search rewrites code of any kind, and the verdict stands without it.
+            with suppress(Exception):
+                found = find(name, check, self.namespace, list(verdict.failing), given)
+                return with_location(verdict, found)
+            return verdict
 
         searched = _guarded(search, self.seconds)
         return verdict if searched.status == "timeout" else searched

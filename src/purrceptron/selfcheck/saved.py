@@ -21,7 +21,7 @@ class Saved:
     def find(cls, namespace: dict[str, Any]) -> "Saved | None":
         """Jupyter and VS Code each tell the kernel which file it is for."""
         told = namespace.get("__vsc_ipynb_file__") or os.environ.get("JPY_SESSION_NAME", "")
-        path = Path(Path(told).name)
+        path = Path(told) if Path(told).is_absolute() else Path(Path(told).name)
         try:
             cells = json.loads(path.read_bytes())["cells"]
             return cls(path.name, ["".join(c["source"]) for c in cells if c["cell_type"] == "code"])

@@ -206,6 +206,8 @@ class Editor:
     ) -> Iterator[Edit]:
         sign = SIGNS.get(type(op), "")
         for other in CONFUSED.get(sign, "").split():
+            if other in ("*", "/", "**") and self.cell.text(right) == "1":
+                continue  # that only takes the 1 away, which has words of its own
             yield self.put(
                 node, f"({self._text(left)} {other} {self._text(right)})", kinds.OPERATOR, sign
             )
@@ -369,7 +371,7 @@ class Editor:
                 for each in factors
                 for sign in "/*"
             ]
-            terms = [*self.scope.arrays, *self.scope.numbers]
+            terms = [each for each in (*self.scope.arrays, *self.scope.numbers) if each != text]
             added += [
                 (f"({text} {sign} {each})", kinds.MISSING_TERM) for each in terms for sign in "+-"
             ]

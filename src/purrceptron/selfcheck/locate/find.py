@@ -10,16 +10,17 @@ import numpy as np
 from purrceptron.selfcheck.crash import Crash
 from purrceptron.selfcheck.lesson import Check
 from purrceptron.selfcheck.locate.cell import Cell, targets_of
-from purrceptron.selfcheck.locate.digests import digests_in
+from purrceptron.selfcheck.locate.digests import digests_in, is_telling
 from purrceptron.selfcheck.locate.follow import Follower
+from purrceptron.selfcheck.locate.kinds import REMOVING, VARIABLE
 from purrceptron.selfcheck.locate.location import Location
-from purrceptron.selfcheck.locate.repair import Evidence, Repair, Search
+from purrceptron.selfcheck.locate.repair import Repair, Search
 from purrceptron.selfcheck.locate.trace import Trace
 from purrceptron.selfcheck.locate.trial import BUDGET, Trial
 from purrceptron.selfcheck.locate.values import Known
 from purrceptron.selfcheck.stamp import cell_of
 
-_MOST_LEADS = 3
+_MOST_LEADS = 4
 # Edited code must not get the chance to write or delete the wrong file.
 _REACHES_OUT = re.compile(
     r"\b(open|os|sys|shutil|pathlib|Path|subprocess|get_ipython|save\w*|to_csv|tofile|plt)\b"
@@ -47,7 +48,7 @@ class _Finder:
         case = self._case_to_follow(failing)
         trace = self._follow(cell, case)
         by_values = trace.location(is_shown=case == failing[0])
-        if _REACHES_OUT.search(" ".join(map(_code_words, cell.definitions))):
+        if _REACHES_OUT.search(" ".join([*map(_code_words, cell.definitions), *self.trial.read])):
             return by_values
         self.trial.allow(BUDGET * 2 // 3)
         search = Search(cell, self.trial, case)
@@ -73,7 +74,7 @@ class _Finder:
     def _with_two_edits(self, cell: Cell, search: Search) -> Location | None:
         if not search.leads:
             return None
-        leads = sorted(search.leads, key=lambda each: -each.evidence)
+        leads = sorted(search.leads, key=lambda each: (-each.evidence, each.edit.kind in REMOVING))
         first = leads[0]
         edited, answer = Cell(first.source), self.trial.answer_in(first.source)
         failing = [n for n in search.cases if self.trial.wrong_parts(answer, n) != {}]
@@ -86,23 +87,35 @@ class _Finder:
                 also = f"There is a second fault, near line {second.statement.lineno}."
                 return _located(cell, first, f"{also} With both mended, every visible case passes.")
         for lead in leads[:_MOST_LEADS]:
-            if mended := lead.mends or self._variable_mended_by(lead):
+            # With enough taken out, any code gets some part right.
+            part = "" if lead.edit.kind in REMOVING else lead.mends
+            if mended := part or self._variable_mended_by(cell, lead):
                 also = f"With that mended, `{mended}` is right; something else is wrong too."
                 return _located(cell, lead, also)
         return None
 
-    def _variable_mended_by(self, lead: Repair) -> str:
-        """One case may agree by chance, so it must hold the master's value in others too."""
-        targets = targets_of(lead.statement)
-        if lead.evidence == Evidence.KNOWN_VALUE or not targets or len(self.known) < 2:
+    def _variable_mended_by(self, cell: Cell, lead: Repair) -> str:
+        """One case may agree by chance, so it must hold a right answer's value in others too."""
+        targets, cases = targets_of(lead.statement), list(self.known)[:3]
+        if not targets or len(cases) < 2:
             return ""
-        edited, label = Cell(lead.source), ast.unparse(targets[0])
-        for case in list(self.known)[:3]:
-            events = self._follow(edited, case).run.events
-            made = [e.values for e in events if e.statement.lineno == lead.statement.lineno][:1]
-            if not (made and made[0] and self.known[case].as_named(label, made[0][0])):
+        edited, label, values = Cell(lead.source), ast.unparse(targets[0]), []
+        # These turn a wrong value into one that is merely on the way to the right one.
+        needs_name = lead.edit.kind in (*REMOVING, VARIABLE) or lead.edit.is_addition
+        for case in cases:
+            values.append(self._first_value(edited, case, lead.statement.lineno))
+            as_named = self.known[case].as_named(label, values[-1])
+            is_known = as_named is None and not needs_name and self.known[case].has(values[-1])
+            if values[-1] is None or not (as_named or is_known):
                 return ""
-        return label
+        was = self._first_value(cell, cases[-1], lead.statement.lineno)
+        was_right = was is not None and self.known[cases[-1]].has(was)
+        return label if is_telling(values) and not was_right else ""
+
+    def _first_value(self, cell: Cell, case: int, line: int) -> Any:
+        events = self._follow(cell, case).run.events
+        made = next((each.values for each in events if each.statement.lineno == line), None)
+        return made[0] if made else None
 
 
 def _code_words(definition: ast.AST) -> str:

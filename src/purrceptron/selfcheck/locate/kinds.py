@@ -68,3 +68,5 @@ CONDITION = Kind("the condition `{old}` is the wrong way round", "A reversed con
 NOT_APPENDED = Kind(
     "`+=` adds the items of `{old}` one by one, not as one item", "`+=` for `append`"
 )
+
+REMOVING = (EXTRA_PART, UNNEEDED)

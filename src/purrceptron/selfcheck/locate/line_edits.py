@@ -63,7 +63,10 @@ def scope_at(cell: Cell, variables: dict[str, Any], functions: list[str]) -> Sco
 def edits_of(cell: Cell, statement: ast.stmt, scope: Scope) -> Iterator[Edit]:
     editor = Editor(cell, scope)
     yield from _of_its_form(editor, statement)
-    for expression in reversed(own_expressions(statement)):
+    expressions = [statement.iter] if isinstance(statement, ast.For) else own_expressions(statement)
+    if isinstance(statement, ast.For) and isinstance(statement.target, ast.Tuple):
+        expressions.append(statement.target)
+    for expression in reversed(expressions):
         yield from editor.edits(expression)
     if value := value_of(statement):
         yield from (editor.put(value, each, kinds.BRACKETS) for each in regrouped(cell.text(value)))

@@ -27,9 +27,11 @@ def with_location(verdict: Verdict, found: Location) -> Verdict:
     verdict = replace(verdict, line=line, edit=found.edit)
     is_likely = found.cause and not verdict.cause
     takes_lead = found.is_proved or is_likely or (found.said and verdict.mistake in _WITHOUT_CAUSE)
-    if is_earlier and found.said and (verdict.is_certain or not takes_lead):
+    if verdict.is_certain:
+        return verdict
+    if is_earlier and found.said and not takes_lead:
         return replace(verdict, message=_joined(f"{lead} {found.said}", found.details, details))
-    if verdict.is_certain or not takes_lead:
+    if not takes_lead:
         return replace(verdict, message=_joined(lead, found.said, found.details, details))
     message = _joined(found.said, found.details, lead, details)
     return replace(verdict, message=message, cause=found.cause or "A wrong value")

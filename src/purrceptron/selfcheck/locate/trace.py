@@ -4,7 +4,7 @@ import ast
 from dataclasses import dataclass
 
 from purrceptron.selfcheck.locate.cell import Cell, value_of
-from purrceptron.selfcheck.locate.digests import digests_in
+from purrceptron.selfcheck.locate.digests import digests_in, is_telling
 from purrceptron.selfcheck.locate.follow import Event, Run
 from purrceptron.selfcheck.locate.location import Location
 from purrceptron.selfcheck.locate.values import Doubted, Known, doubted_in, labelled, wrong_argument
@@ -76,7 +76,7 @@ class Trace:
             for event in self.run.events[: self.run.events.index(doubt.event)]
             for label, value in labelled(event)
             if self.known and self.known.as_named(label, value) and label != doubt.label
-            if not isinstance(value, int)
+            if is_telling(value)
         ]
         details = f"Above it, `{right[-1]}` is right." if right else ""
         if doubt.is_result:

@@ -13,6 +13,7 @@ from purrceptron.selfcheck.crash import Crash
 from purrceptron.selfcheck.diagnose.traits import globals_reached
 from purrceptron.selfcheck.lesson import Check
 from purrceptron.selfcheck.locate.cell import made_by
+from purrceptron.selfcheck.locate.digests import digest_of_text
 from purrceptron.selfcheck.locate.effort import Effort, TooCostly
 from purrceptron.selfcheck.locate.follow import kept
 from purrceptron.selfcheck.plain import decode
@@ -34,15 +35,20 @@ class Trial:
     def __init__(self, name: str, check: Check, namespace: dict[str, Any]) -> None:
         self.name, self.check = name, check
         # Edited code gets copies of the data that the answer reads, and none of the rest.
-        read = globals_reached(name, namespace, ())
+        read = self.read = globals_reached(name, namespace, ())
         self.namespace = {
             each: kept(value)
             for each, value in namespace.items()
             if each in read or callable(value) or inspect.ismodule(value) or each[:2] == "__"
         }
-        functions = [n for n, value in namespace.items() if inspect.isfunction(value)]
-        others = [n for n in functions if n not in (name, "check", "score_card") and n[0] != "_"]
-        self.functions = sorted(others, key=lambda each: (each not in read, -others.index(each)))
+        # Edits call only what it or a right answer calls. Any other function might do harm.
+        called = {digest for trail in check.trails for digest in trail.calls}
+        self.functions = [
+            each
+            for each, value in namespace.items()
+            if inspect.isfunction(value) and each != name
+            if each in read or str(digest_of_text(each)) in called
+        ]
         self.expected = [decode(each) for each in check.expected]
         self.effort, self.deadline = Effort(namespace), time.process_time() + _SECONDS
         self._limit = 0

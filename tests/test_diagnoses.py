@@ -1,0 +1,218 @@
+"""What the check says of wrong answers that no catalogue holds: true, and at the right line."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from making import (
+    L2,
+    LESSONS,
+    SMALL,
+    exercise,
+    lost,
+    released,
+    result_of,
+    small_work,
+    solutions,
+    solved,
+    submit,
+)
+
+from purrceptron.selfcheck.diagnose.cause import Attempt, diagnose
+from purrceptron.selfcheck.diagnose.traits import Traits
+from purrceptron.selfcheck.plain import encode
+
+L1, _, _, L4, L5 = LESSONS
+
+
+def changed(lesson, name, old, new):
+    assert old in solutions(lesson)[name]
+    return lesson, name, solutions(lesson)[name].replace(old, new, 1)
+
+
+def predict(scores, threshold):
+    return L2, "predict", f"def predict(w, b, X):\n    A = {scores}\n    return A > {threshold}"
+
+
+LOOP_BACK = """def L_model_backward(AL, Y, caches):
+    grads, L = {}, len(caches)
+    dAL = -Y / AL + (1 - Y) / (1 - AL)
+    dA, grads[f"dW{L}"], grads[f"db{L}"] = linear_activation_backward(dAL, caches[-1], "sigmoid")
+    for k in range(L - 1, 0, -1):
+        dA, dW, db = %s
+        grads[f"dW{k}"], grads[f"db{k}"] = dW, db
+    return grads"""
+SLOPE = "def sigmoid_backward(dA, Z):\n    S, _ = sigmoid(Z)\n    return dA * S * (1 - S)"
+
+# The answer; what the message must say; and a piece of the line that it must point at.
+WRONG = {
+    "high threshold": (predict("sigmoid(w.T @ X + b)", 0.6), "`0.6` is the wrong number", "0.6"),
+    "low threshold": (predict("sigmoid(w.T @ X + b)", 0.4), "`0.4` is the wrong number", "0.4"),
+    "bias outside": (predict("sigmoid(w.T @ X) + b", 0.5), "brackets", "+ b"),
+    "bias inside": (predict("sigmoid(w.T @ (X + b))", 0.5), "brackets", "+ b"),
+    "whole caches": (
+        (L5, "L_model_backward", LOOP_BACK % 'linear_activation_backward(dA, caches, "relu")'),
+        "`caches`",
+        "relu",
+    ),
+    "output's dA again": (
+        (
+            L5,
+            "L_model_backward",
+            LOOP_BACK % 'linear_activation_backward(dAL, caches[k - 1], "relu")',
+        ),
+        "dA",
+        "relu",
+    ),
+    "slope divided": (
+        (L4, "sigmoid_backward", SLOPE + " / Z.shape[1]"),
+        "does not belong",
+        "return",
+    ),
+    "slope times Z": ((L4, "sigmoid_backward", SLOPE + " * Z"), "`* Z` does not belong", "return"),
+    "results swapped": (
+        changed(L2, "optimize", "grads, cost = prop", "cost, grads = prop"),
+        "wrong order",
+        "cost, grads",
+    ),
+    "comma after a cost": (
+        changed(L1, "squared_error_cost", "(2 * m)", "(2 * m),"),
+        "comma",
+        "(2 * m),",
+    ),
+    "cost in an array": (
+        changed(L1, "squared_error_cost", "errors**2)", "errors**2, keepdims=True)"),
+        "should be a single number",
+        "keepdims",
+    ),
+    "lists for w": (
+        (L2, "initialize_with_zeros", "def initialize_with_zeros(dim):\n    return [[0]] * dim, 0"),
+        "should be a numpy array",
+        "return",
+    ),
+    "integers for w": (
+        changed(L2, "initialize_with_zeros", "(dim, 1))", "(dim, 1), int)"),
+        "whole numbers",
+        "int)",
+    ),
+    "ten layers": (
+        changed(L5, "L_model_forward", "len(parameters) // 2", "int(max(parameters)[1:])"),
+        "should hold 10 items",
+        "L",
+    ),
+    "no hidden layer": (
+        changed(
+            L5,
+            "L_model_forward",
+            '{L}"], parameters[f"b{L}',
+            '{layer + 1}"], parameters[f"b{layer + 1}',
+        ),
+        "`layer`",
+        "layer + 1",
+    ),
+}
+
+
+@pytest.mark.parametrize("lesson", [L1, L2, L4, L5])
+def test_the_cause_and_its_line_are_named(course, run, lesson):
+    cases = {case: each for case, each in WRONG.items() if each[0][0] == lesson}
+    for number, ((_, name, cell), _, _) in enumerate(cases.values()):
+        submit(course, f"s{number}", solved(lesson, **{name: cell}), lesson)
+    run("grade", cwd=course, expect=0)
+    misses = {}
+    for number, (case, ((_, name, cell), said, piece)) in enumerate(cases.items()):
+        result = result_of(course, f"s{number}", lesson)
+        found = exercise(result, name)
+        assert list(lost(result)) == [name], case
+        assert (
+            "through the sigmoid" not in found["message"] and "1 divided by" not in found["message"]
+        )
+        line = found["line"] and cell.split("\n")[found["line"] - 1]
+        if said not in found["message"] or piece not in (line or ""):
+            misses[case] = found["message"], line
+    assert misses == {}
+
+
+def test_an_instructors_own_lesson_needs_no_catalogue(small, run):
+    cell = (
+        "def average(x):\n    total = np.sum(x)\n    count = len(x) - 1\n    return total / count"
+    )
+    submit(small, "s1", small_work(small, average=cell), SMALL)
+    run("grade", cwd=small, expect=0)
+    found = exercise(result_of(small, "s1", SMALL), "average")
+    assert found["line"] == 3 and found["message"].startswith("On line 3, `- 1` does not belong.")
+    run("feedback", cwd=small, expect=0)
+    page = (small / "feedback/s1" / SMALL / f"{SMALL}.html").read_text("utf-8")
+    assert "<mark>    count = len(x) - " in page
+    assert "len(x)" not in (small / "release" / SMALL / "selfcheck.json").read_text()
+
+
+def test_a_dropped_switch_gets_advice(course, run):
+    cell = solutions()["model"]
+    head, _, body = cell.partition("### START")
+    body = body.replace("print_cost=print_cost", "").replace("print_cost", "")
+    submit(course, "s1", solved(model=f"{head}### START{body}"))
+    run("grade", cwd=course, expect=0)
+    found = exercise(result_of(course, "s1"), "model")
+    assert found["status"] == "passed" and "never reads `print_cost`" in found["advice"]
+
+
+PATTERNS = {
+    "opposite-sign": np.negative,
+    "complement": lambda right: 1 - right,
+    "reciprocal": lambda right: 1 / right,
+    "squared": np.square,
+    "square-root": np.sqrt,
+    "extra-exp": np.exp,
+    "extra-log": np.log,
+    "extra-sigmoid": lambda right: 1 / (1 + np.exp(-right)),
+    "missing-sigmoid": lambda right: np.log(right / (1 - right)),
+    "reversed": np.flip,
+    "rounded": lambda right: right.round(2),
+    "constant-factor": lambda right: 7 * right,
+    "constant-offset": lambda right: right + 7,
+    "scrambled": lambda right: np.roll(right, 1),
+    "transposed": np.transpose,
+    "extra-axis": lambda right: right[None],
+    "only-one-kept": lambda right: right[-1:],
+    "no-axis": np.sum,
+}
+UNRELATED = {
+    "numbers": lambda rng, shape: rng.normal(size=shape),
+    "labels": lambda rng, shape: rng.integers(0, 2, shape).astype(float),
+    "constant": lambda rng, shape: np.full(shape, 0.3),
+    "empty": lambda rng, shape: np.empty((0, shape[1])),
+    "infinite": lambda rng, shape: np.full(shape, np.inf),
+    "not a number": lambda rng, shape: np.full(shape, np.nan),
+}
+SHAPES = [(3, 5), (4, 6), (5, 7)]
+CHECK = replace(
+    released().exercise("sigmoid").check,
+    cases=[encode((number,)) for number in range(3)],
+    mistakes=[],
+    loop_mistakes=[],
+)
+
+
+def mistake_in(results, expected):
+    return diagnose(Attempt(CHECK, results, expected, 0, [], Traits, lambda: True)).mistake
+
+
+@pytest.mark.parametrize("mistake", PATTERNS)
+@given(seed=st.integers(0, 1000))
+def test_a_pattern_is_named_where_it_holds(mistake, seed):
+    rng = np.random.default_rng(seed)
+    expected = [rng.uniform(0.1, 0.9, shape) for shape in SHAPES]
+    assert mistake_in(list(map(PATTERNS[mistake], expected)), expected) == mistake
+
+
+@given(
+    st.integers(0, 1000), st.sampled_from(list(UNRELATED)), st.sampled_from(["numbers", "labels"])
+)
+def test_no_pattern_is_named_in_an_unrelated_result(seed, kind, right_kind):
+    rng = np.random.default_rng(seed)
+    expected = [UNRELATED[right_kind](rng, shape) for shape in SHAPES]
+    results = [UNRELATED[kind](rng, shape) for shape in SHAPES]
+    assert mistake_in(results, expected) not in PATTERNS
