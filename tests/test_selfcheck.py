@@ -123,6 +123,15 @@ def test_the_card_compares_with_the_saved_file(check, kernel, tmp_path):
     assert "85 of 95" in card and "mine.ipynb holds other code" in card
 
 
+def test_a_given_cell_that_was_not_run_is_named(check, kernel):
+    kernel("del np")
+    card, _ = check("propagate")
+    whole = score_card(kernel)
+    kernel("import numpy as np")
+    assert "The given cell that defines `np`" in card["text/plain"]
+    assert "waiting for `np`" in whole and "not right yet" not in whole
+
+
 def test_the_prints_of_the_failing_case_are_shown(check):
     card, _ = check("sigmoid", "def sigmoid(z):\n    print('<b>seen</b>')\n    return z")
     assert card["text/html"].count("&lt;b&gt;seen") == 1 + 1  # in the code, and as printed

@@ -81,7 +81,7 @@ class Checks:
             verdict = blame_helpers(verdict, failed, lambda each: firsts.get(each, (_FAILS, 0))[0])
         if verdict.failing:
             kernel, check = process.load(statements, stand_ins), self.checks[name]
-            found = kernel.locate(name, check, verdict.failing, self.lesson.given_lines(name))
+            found = kernel.locate(name, check, verdict, self.lesson.given_lines(name))
             verdict = with_location(verdict, found)
         return verdict
 

@@ -152,8 +152,8 @@ class _Notebook:
         self.namespace.update(self.given)
         self.replaced.clear()
 
-    def locate(self, name: str, check: str, failing: list[int], given: list[str]) -> Any:
-        return astuple(find(name, Check.of(json.loads(check)), self.namespace, failing, given))
+    def locate(self, name: str, check: str, *rest: Any) -> Any:
+        return astuple(find(name, Check.of(json.loads(check)), self.namespace, *rest))
 
     def answer(self, name: str, args: Any, kwargs: Any) -> Any:
         """Called in the stand-ins' process, from the student's."""

@@ -234,12 +234,12 @@ class Kernel:
         except Exception:
             return []
 
-    def locate(self, name: str, check: Check, failing: Iterable[int], given: list[str]) -> Location:
+    def locate(self, name: str, check: Check, verdict: Verdict, given: list[str]) -> Location:
         """Edited code may leave the process in any state, so this closes it."""
         needed = json.dumps({**vars(check), "mistakes": []}, default=vars)
         try:
             line, said, is_proved, cause, details, _ = self.ask(
-                "locate", name, needed, list(failing), given
+                "locate", name, needed, list(verdict.failing), given, verdict.is_certain
             )
             return Location(
                 int(line), str(said)[:300], is_proved is True, str(cause)[:100], str(details)[:300]

@@ -28,14 +28,19 @@ _REACHES_OUT = re.compile(
 
 
 def find(
-    name: str, check: Check, namespace: dict[str, Any], failing: list[int], given: list[str]
+    name: str,
+    check: Check,
+    namespace: dict[str, Any],
+    failing: list[int],
+    given: list[str],
+    is_brief: bool = False,
 ) -> Location:
     """`failing` are the visible cases that fail, the one that is shown first. `given` are the
-    lines that the lesson gave."""
+    lines that the lesson gave. `is_brief` where the cause is known, and only its line is wanted."""
     with np.errstate(all="ignore"), suppress(SyntaxError, RecursionError):
         cell = Cell(cell_of(namespace.get(name)))
         if check.efforts and name in (each.name for each in cell.definitions):
-            return _Finder(Trial(name, check, namespace), given).find(cell, failing)
+            return _Finder(Trial(name, check, namespace), given).find(cell, failing, is_brief)
     return Location()
 
 
@@ -44,18 +49,28 @@ class _Finder:
         self.trial, self.given = trial, given
         self.known = {trail.case: Known(trail) for trail in trial.check.trails}
 
-    def find(self, cell: Cell, failing: list[int]) -> Location:
+    def find(self, cell: Cell, failing: list[int], is_brief: bool) -> Location:
         case = self._case_to_follow(failing)
         trace = self._follow(cell, case)
         by_values = trace.location(is_shown=case == failing[0])
         if _REACHES_OUT.search(" ".join([*map(_code_words, cell.definitions), *self.trial.read])):
             return by_values
+        if is_brief:
+            return self._line_alone(trace, case, by_values)
         self.trial.allow(BUDGET * 2 // 3)
         search = Search(cell, self.trial, case)
         if repair := search.run(trace.suspects(), trace.known):
             return _located(cell, repair, "With that one change, every visible case passes.")
         self.trial.allow(BUDGET // 3)
         return self._with_two_edits(cell, search) or by_values
+
+    def _line_alone(self, trace: Trace, case: int, by_values: Location) -> Location:
+        self.trial.allow(BUDGET // 8)
+        self.trial.long = []
+        repair = Search(trace.cell, self.trial, case).run(trace.suspects(), trace.known)
+        if repair:
+            return _located(trace.cell, repair, "")
+        return by_values if by_values.said else Location()
 
     def _case_to_follow(self, failing: list[int]) -> int:
         """The first whose values are known, or else the quickest."""
