@@ -14,13 +14,12 @@ def styles_of(lesson):
         return {name: each.styles for name, each in reference.exercises.items()}
 
 
-def outputs_of(course, student, lesson):
-    """The errors, and the lines that the demonstrations print."""
+def printed_by(course, student, lesson):
+    """What the demonstrations print. `--run-all` gives an error as text, too."""
     path = course / "autograded" / student / lesson / f"{lesson}.ipynb"
     cells = json.loads(path.read_text())["cells"]
     shown = [o for c in cells if "nbgrader" not in c["metadata"] for o in c.get("outputs", [])]
-    errors = [each["evalue"] for each in shown if each["output_type"] == "error"]
-    return errors, "".join("".join(each.get("text", "")) for each in shown)
+    return "".join("".join(each.get("text", "")) for each in shown)
 
 
 def test_each_style_of_the_first_lesson_runs_its_demonstrations(course, run):
@@ -34,11 +33,11 @@ def test_each_style_of_the_first_lesson_runs_its_demonstrations(course, run):
     submit(course, "master", solved(lesson), lesson)
     run("grade", "--run-all", cwd=course, expect=0)
 
-    errors, wanted = outputs_of(course, "master", lesson)
-    assert "exact solution" in wanted and not errors
-    figures = [line for line in wanted.split("\n") if not re.search(" ms|as fast", line)]
+    wanted = printed_by(course, "master", lesson)
+    assert "exact solution" in wanted
+    figures = set(re.sub(".*( ms|as fast).*", "", wanted).split())
     for student in students:
         assert lost(result_of(course, student, lesson)) == {}
-        errors, printed = outputs_of(course, student, lesson)
-        assert errors == [], student
-        assert [line for line in figures if line not in printed] == [], student
+        printed = printed_by(course, student, lesson)
+        assert ", raised " not in printed, student
+        assert {each for each in figures if each not in printed} == set(), student

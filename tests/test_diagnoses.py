@@ -77,6 +77,41 @@ WRONG = {
         "wrong order",
         "cost, grads",
     ),
+    "dictionary unpacked": (
+        changed(L2, "model", 'params["w"], params["b"]', "params"),
+        "`params` holds several things",
+        "= params",
+    ),
+    "labels returned": (
+        changed(L2, "model", "predict(w, b, X_train)", "Y_train"),
+        "is just `Y_train`",
+        "= Y_train",
+    ),
+    "rows counted": (
+        changed(L2, "propagate", "X.shape[1]", "len(X)"),
+        "number of features",
+        "len(X)",
+    ),
+    "tuple summed": (
+        changed(L2, "propagate", "w.T @ X + b", "np.sum((w.T @ X, b))"),
+        "different shapes are put into one array",
+        "np.sum((",
+    ),
+    "old assert": (
+        changed(
+            L2,
+            "propagate",
+            "np.sum(dZ) / m",
+            "np.array(np.mean(dZ))\n    assert isinstance(db, float)",
+        ),
+        "the `assert` refuses a result that is right",
+        "assert",
+    ),
+    "no activation": (
+        (L5, "L_model_backward", LOOP_BACK % "linear_backward(dA, caches[k - 1])"),
+        "linear_backward",
+        "= linear_backward",
+    ),
     "comma after a cost": (
         changed(L1, "squared_error_cost", "(2 * m)", "(2 * m),"),
         "comma",

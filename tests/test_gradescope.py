@@ -31,7 +31,16 @@ def unpacked(course, *options, lesson=LESSON, student="s01"):
     shutil.copy(root / "source" / "run_autograder", root)
     (root / "results").mkdir()
     [wheel] = root.glob("source/*.whl")
-    install = ["uv", "pip", "install", "--quiet", "--no-deps", "--python", sys.executable]
+    install = [
+        "uv",
+        "pip",
+        "install",
+        "--quiet",
+        "--no-cache",
+        "--no-deps",
+        "--python",
+        sys.executable,
+    ]
     subprocess.run([*install, "--target", root / "source/lib", wheel], check=True)
     shutil.copytree(course.submitted(student, lesson), root / "submission")
     return root

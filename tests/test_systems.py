@@ -95,7 +95,7 @@ def test_the_wheel_carries_the_course_and_hides_it_from_students(tmp_path):
     call("uv", "build", "--quiet", "--wheel", "--out-dir", tmp_path, REPOSITORY.root)
     call("uv", "venv", "--quiet", "--python", sys.executable, "env")
     [wheel], [site] = tmp_path.glob("*.whl"), tmp_path.glob("env/lib/*/site-packages")
-    call("uv", "pip", "install", "--quiet", "--python", "env", "--no-deps", wheel)
+    call("uv", "pip", "install", "--quiet", "--python", "env", "--no-cache", "--no-deps", wheel)
     # The dependencies come from this environment, whose own link to the checkout is not followed.
     (site / "dependencies.pth").write_text(str(Path(pytest.__file__).parents[1]))
     call("env/bin/purrceptron", "init", "course")

@@ -459,6 +459,7 @@ standardize = Exercise(
     example=(np.array([2.0, 4.0, 5.0, 6.0, 8.0]),),
     returns=("X_scaled", "mu", "sigma"),
     arrays=True,
+    numbers=["mu", "sigma"],
     hints=[
         "Measure first: where is the centre of the values, and how spread out are they? Then "
         "shift the centre to 0, and shrink the spread to 1.",
@@ -555,7 +556,7 @@ def standardize(X):
         """
 def standardize(values):
     centred = values - values.mean()
-    return [centred / (centred.std() + 1e-8), values.mean(keepdims=True), centred.std()]
+    return [centred / (centred.std() + 1e-8), values.mean(), centred.std()]
 """,
     ],
 )

@@ -4,6 +4,7 @@ import builtins
 import contextlib
 import io
 import linecache
+import os
 import re
 import traceback
 from collections.abc import Iterator
@@ -75,12 +76,18 @@ def crash_of(error: BaseException, namespace: dict[str, Any] | None, test: str =
     frame, number = [each for each in own if each[0].f_code.co_filename == cell][-1]
     line = _line(frame, number)
     inside = "" if frame is own[-1][0] else f"`{own[-1][0].f_code.co_name}`, at `{_line(*own[-1])}`"
+    lent = [f for f, _ in traceback.walk_tb(error.__traceback__) if _is_beside_the_notebook(f)]
+    inside = inside or (f"`{lent[-1].f_code.co_name}`" if lent else "")
     visible = {**frame.f_globals, **frame.f_locals}
     names = dict.fromkeys(re.findall(r"(?<![\w.])[A-Za-z_]\w*", line.partition("#")[0]))
     shapes = [f"`{name}` {said}" for name in names if (said := _form(visible.get(name)))]
     near = _near(error, visible)
     where, outdated = f"Line {number} of the cell", ran_on_older_numpy(error, own[-1][0])
     return Crash(kind, text, line, where, shapes[:8], near, builtin, inside, outdated, number)
+
+
+def _is_beside_the_notebook(frame: FrameType) -> bool:
+    return os.path.dirname(frame.f_code.co_filename) == os.getcwd()
 
 
 def _shortened(text: str) -> str:

@@ -12,7 +12,7 @@ from purrceptron.selfcheck.lesson import Check
 from purrceptron.selfcheck.locate.cell import Cell, targets_of
 from purrceptron.selfcheck.locate.digests import digests_in, is_telling
 from purrceptron.selfcheck.locate.follow import Follower
-from purrceptron.selfcheck.locate.kinds import REMOVING, VARIABLE
+from purrceptron.selfcheck.locate.kinds import REMOVING
 from purrceptron.selfcheck.locate.location import Location
 from purrceptron.selfcheck.locate.repair import Repair, Search
 from purrceptron.selfcheck.locate.trace import Trace
@@ -110,21 +110,17 @@ class _Finder:
         return None
 
     def _variable_mended_by(self, cell: Cell, lead: Repair) -> str:
-        """One case may agree by chance, so it must hold a right answer's value in others too."""
+        """One case may agree by chance, so it must hold the master's value in others too."""
         targets, cases = targets_of(lead.statement), list(self.known)[:3]
         if not targets or len(cases) < 2:
             return ""
         edited, label, values = Cell(lead.source), ast.unparse(targets[0]), []
-        # These turn a wrong value into one that is merely on the way to the right one.
-        needs_name = lead.edit.kind in (*REMOVING, VARIABLE) or lead.edit.is_addition
         for case in cases:
             values.append(self._first_value(edited, case, lead.statement.lineno))
-            as_named = self.known[case].as_named(label, values[-1])
-            is_known = as_named is None and not needs_name and self.known[case].has(values[-1])
-            if values[-1] is None or not (as_named or is_known):
+            if not self.known[case].as_named(label, values[-1]):
                 return ""
         was = self._first_value(cell, cases[-1], lead.statement.lineno)
-        was_right = was is not None and self.known[cases[-1]].has(was)
+        was_right = self.known[cases[-1]].as_named(label, was)
         return label if is_telling(values) and not was_right else ""
 
     def _first_value(self, cell: Cell, case: int, line: int) -> Any:

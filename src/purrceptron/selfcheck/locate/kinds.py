@@ -68,5 +68,6 @@ CONDITION = Kind("the condition `{old}` is the wrong way round", "A reversed con
 NOT_APPENDED = Kind(
     "`+=` adds the items of `{old}` one by one, not as one item", "`+=` for `append`"
 )
+TOO_STRICT = Kind("the `assert` refuses a result that is right, and can go", "A strict `assert`")
 
 REMOVING = (EXTRA_PART, UNNEEDED)

@@ -62,6 +62,9 @@ def scope_at(cell: Cell, variables: dict[str, Any], functions: list[str]) -> Sco
 
 def edits_of(cell: Cell, statement: ast.stmt, scope: Scope) -> Iterator[Edit]:
     editor = Editor(cell, scope)
+    if isinstance(statement, ast.Assert):
+        yield editor.put(statement, "pass", kinds.TOO_STRICT)
+        return
     yield from _of_its_form(editor, statement)
     expressions = [statement.iter] if isinstance(statement, ast.For) else own_expressions(statement)
     if isinstance(statement, ast.For) and isinstance(statement.target, ast.Tuple):
