@@ -119,7 +119,9 @@ def cost_surface(cost: Cost, sizes: Array, prices: Array) -> None:
     surface = _surface(cost, sizes, prices, RAW)
     figure = plt.figure(figsize=(9, 3.8))
     landscape: Any = figure.add_axes((0, 0.06, 0.44, 0.92), projection="3d")
-    landscape.plot_surface(*surface, cmap="Blues_r", edgecolor=GREY, lw=0.2, rcount=23, ccount=23)
+    # Thinned here, as matplotlib's own thinning leaves unset corners that can warn of overflow.
+    coarse = [grid[::2, ::2] for grid in surface]
+    landscape.plot_surface(*coarse, cmap="Blues_r", edgecolor=GREY, lw=0.2, rstride=1, cstride=1)
     landscape.view_init(24, -28)
     landscape.locator_params(nbins=4)
     landscape.set(xlabel="$w_0$", ylabel="$w_1$")
