@@ -25,16 +25,15 @@ def with_location(verdict: Verdict, found: Location) -> Verdict:
     is_earlier = verdict.line and found.line != verdict.line
     line = found.line if found.said else verdict.line or found.line
     verdict = replace(verdict, line=line, edit=found.edit)
-    is_likely = found.cause and not verdict.cause
-    takes_lead = found.is_proved or is_likely or (found.said and verdict.mistake in _WITHOUT_CAUSE)
     if verdict.is_certain:
         return verdict
-    if is_earlier and found.said and not takes_lead:
+    is_likely = found.cause and not verdict.cause
+    if found.is_proved or is_likely or (found.said and verdict.mistake in _WITHOUT_CAUSE):
+        message = _joined(found.said, found.details, lead, details)
+        return replace(verdict, message=message, cause=found.cause or "A wrong value")
+    if is_earlier and found.said:
         return replace(verdict, message=_joined(f"{lead} {found.said}", found.details, details))
-    if not takes_lead:
-        return replace(verdict, message=_joined(lead, found.said, found.details, details))
-    message = _joined(found.said, found.details, lead, details)
-    return replace(verdict, message=message, cause=found.cause or "A wrong value")
+    return replace(verdict, message=_joined(lead, found.said, found.details, details))
 
 
 def _joined(lead: str, *details: str) -> str:
