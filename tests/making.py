@@ -112,7 +112,7 @@ def free_port():
         return server.getsockname()[1]
 
 
-SMALL = "06_small"
+SMALL = "09_small"
 
 
 def graded_cell(kind, name, source, points=0):

@@ -158,7 +158,7 @@ def test_the_authoring_page_works_as_written(course, run):
     )
     cells = [graded_cell(kinds[kind], name, source, int(n or 0)) for kind, name, n, source in steps]
     assert len(cells) == 5
-    name, folder = "06_softmax", course / "source" / "06_softmax"
+    name, folder = "09_softmax", course / "source" / "09_softmax"
     folder.mkdir()
     notebook = {"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 5}
     (folder / f"{name}.ipynb").write_text(json.dumps(notebook))

@@ -1,4 +1,4 @@
-"""The course's pictures: load_dataset(), describe_dataset() and load_image().
+"""The course's pictures: the data sets, and your own photos.
 
 Needs only numpy, h5py and pillow. The last two are imported where they are used, so that
 finding the data costs nothing.
@@ -7,8 +7,10 @@ finding the data costs nothing.
 import hashlib
 import importlib
 import os
+import zipfile
+import zlib
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -60,6 +62,41 @@ def describe_dataset() -> str:
     else:
         name = "your own set"
     return f"Using {name}: {train} training and {test} test pictures of {SIZE} × {SIZE} pixels."
+
+
+def load_swapped() -> tuple[Pixels, Pixels]:
+    """Return usual, swapped: the same 100 new drawn cats twice, each of shape (100, 64, 64, 3).
+
+    In `usual`, pale cats sit in dark scenes and dark cats in light ones, as in the drawn set. In
+    `swapped` it is the other way round.
+    """
+    drawings = _read_drawings("swapped")
+    return drawings["usual"], drawings["swapped"]
+
+
+def load_varied() -> tuple[Pixels, NDArray[np.str_]]:
+    """Return pictures, kinds: 3,000 drawings in which anything may be in any scene.
+
+    Pictures have shape (3000, 32, 32, 3), with values from 0 to 255. kinds[i] says what picture i
+    shows, such as "cat", "dog" or "boat". Half are cats.
+    """
+    drawings = _read_drawings("varied")
+    return drawings["pictures"], drawings["kinds"]
+
+
+def _read_drawings(name: str) -> dict[str, NDArray[Any]]:
+    homes = filter(None, (find_home(Path.cwd()), _packaged()))
+    path = next(filter(os.path.isfile, (home / "drawn" / f"{name}.npz" for home in homes)), None)
+    if path is None:
+        raise DataError(
+            f"There is no datasets/drawn/{name}.npz in {Path.cwd()} or above it. Put the course's "
+            "datasets folder beside the notebook, or unzip the whole handout again."
+        )
+    try:
+        with np.load(path) as file:
+            return dict(file)
+    except (OSError, ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        raise DataError(f"{path} is damaged: {error}. {_cure(path)}") from None
 
 
 def load_image(path: str | os.PathLike[str], size: int = SIZE) -> Pixels:

@@ -70,7 +70,7 @@ def draw_part(seed: str, n_cats: int, n_others: int) -> Split:
     rng = Random(seed)
     subjects = [*islice(cycle(CATS), n_cats), *islice(cycle(OTHERS), n_others)]
     rng.shuffle(subjects)
-    pictures = [_draw_picture(rng, subject) for subject in subjects]
+    pictures = [draw_picture(rng, subject) for subject in subjects]
     return Split(np.array(pictures), np.array([each in CATS for each in subjects], dtype=np.int64))
 
 
@@ -83,11 +83,11 @@ def contact_sheet(part: Split, rows: int = 7, columns: int = 14) -> Image.Image:
     return sheet
 
 
-def _draw_picture(rng: Random, subject: Subject) -> Image.Image:
+def draw_picture(rng: Random, subject: Subject, size: int = lr_utils.SIZE) -> Image.Image:
     paint, scenes = subject
     canvas = Image.new("RGB", (CANVAS, CANVAS))
     pen = rng.choice(Pen(canvas, CANVAS * (0.5 + 0.5j), CANVAS / 40).sides())
     rng.choice(scenes)(pen, rng)
     paint(pen.at(rng.uniform(-4, 4), rng.uniform(-2, 2.5), rng.uniform(0.82, 1.1)), rng)
-    picture = canvas.resize((lr_utils.SIZE,) * 2, Image.Resampling.LANCZOS, reducing_gap=2)
+    picture = canvas.resize((size, size), Image.Resampling.LANCZOS, reducing_gap=2)
     return picture.point(lambda value: round(value * EXPOSURE))
