@@ -3,8 +3,13 @@
 import base64
 import html
 import io
+import itertools
+import os
+import re
 import sys
+import time
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -31,6 +36,23 @@ plt.rcParams.update(
 )
 
 
+_PHOTOS = (
+    ".jpg",
+    ".jpeg",
+    ".jfif",
+    ".png",
+    ".heic",
+    ".heif",
+    ".webp",
+    ".gif",
+    ".bmp",
+    ".tif",
+    ".tiff",
+)
+# A widget dies with its kernel, and JupyterLab then puts a bare error message in its place.
+_DEAD_WIDGET = ".jp-OutputArea-output.jupyter-widgets:not(:has(*))"
+
+
 def _in_notebook() -> bool:
     return "ipykernel" in sys.modules
 
@@ -44,8 +66,34 @@ def _image(figure: Figure, alt: str) -> str:
     return f'<img src="{source}" alt="{html.escape(alt)}" style="max-width:100%;border-radius:6px">'
 
 
-def _display(*things: Any, **options: Any) -> None:
-    sys.modules["IPython.display"].display(*things, **options)
+def _display(*things: Any, **options: Any) -> Any:
+    return sys.modules["IPython.display"].display(*things, **options)
+
+
+def _widgets() -> Any:
+    """ipywidgets, version 7 or 8, or None where no widget can be shown."""
+    if not _in_notebook():
+        return None
+    try:
+        import ipywidgets
+    except ImportError:
+        return None
+    return ipywidgets
+
+
+def _show_widgets(children: list[Any], still: str, alt: str, purpose: str) -> None:
+    """The HTML in `still` is saved with the notebook, and hidden while the widgets live."""
+    widgets = _widgets()
+    box = widgets.VBox()
+    name = f"still-{box.model_id}"
+    box.children = [*children, widgets.HTML(f"<style>.{name} {{ display: none }}</style>")]
+    again = f"Run this cell to {purpose}."
+    view = {"model_id": box.model_id, "version_major": 2, "version_minor": 0}
+    _display({"application/vnd.jupyter.widget-view+json": view, "text/plain": again}, raw=True)
+    dead = f".jp-OutputArea:has(.{name}) {_DEAD_WIDGET}"
+    style = f'{dead} {{ font-size: 0 }} {dead}::after {{ content: "{again}"; font-size: 13px }}'
+    page = f'<style>{style}</style><div class="{name}">{still}</div>'
+    _display({"text/html": page, "text/plain": alt}, raw=True)
 
 
 def show(figure: Figure, alt: str) -> None:
@@ -64,11 +112,8 @@ def explore(
     `draw` returns a figure and its description. Without widgets, the starting values are drawn.
     """
     starts = {name: start for name, (_, _, start) in sliders.items()}
-    try:
-        import ipywidgets
-    except ImportError:
-        ipywidgets = None
-    if ipywidgets is None or not _in_notebook():
+    ipywidgets = _widgets()
+    if ipywidgets is None:
         show(*draw(**starts))
         return
 
@@ -87,9 +132,90 @@ def explore(
     for control in controls.values():
         control.continuous_update = False
         control.observe(redraw, "value")
-    # A viewer that cannot show widgets falls back on the still picture.
-    bundle = ipywidgets.VBox([*controls.values(), picture])._repr_mimebundle_()
-    _display({**bundle, "text/html": picture.value, "text/plain": alt}, raw=True)
+    _show_widgets([*controls.values(), picture], picture.value, alt, "use the sliders")
+
+
+def upload_photo(on_photo: Callable[[Path], object]) -> None:
+    """Show a button that saves a photo beside the notebook, and then calls on_photo(path).
+
+    What `on_photo` prints or draws appears under the button. No file is ever overwritten.
+    """
+    ipywidgets = _widgets()
+    if ipywidgets is None:
+        print("The upload button needs ipywidgets. Put your photo beside the notebook instead.")
+        return
+    button = ipywidgets.FileUpload(
+        description="Upload a photo", accept=",".join(_PHOTOS), layout={"width": "auto"}
+    )
+    button.layout.align_self = "flex-start"
+    output = ipywidgets.Output()
+
+    def receive(_change: object) -> None:
+        for name, content in _uploads(button.value):
+            with output:
+                output.clear_output()
+                if not name.lower().endswith(_PHOTOS):
+                    print(f"{name!r} is not a photo. Choose a JPEG, PNG or HEIC file.")
+                    continue
+                path = _save_photo(name, content)
+                print(f"Saved beside the notebook as {path}")
+                on_photo(path)
+
+    # In version 7, `value` is set by an observer of this counter, and misses a repeated upload.
+    button.observe(receive, "_counter" if button.has_trait("_counter") else "value")
+    _show_widgets([button, output], "", "", "upload a photo")
+
+
+def _uploads(value: Any) -> list[tuple[str, bytes]]:
+    if isinstance(value, dict):  # ipywidgets 7
+        return [(name, bytes(file["content"])) for name, file in value.items()]
+    return [(file["name"], bytes(file["content"])) for file in value]
+
+
+def _save_photo(name: str, content: bytes) -> Path:
+    """Under a name that any system takes, and that can be typed between quotes."""
+    stem, _, suffix = name.rpartition(".")
+    stem = re.sub(r"[^\w-]+", "_", stem).strip("_")[:50] or "photo"
+    path, numbers = Path(f"{stem}.{suffix}"), itertools.count(2)
+    while os.path.lexists(path):
+        if path.is_file() and path.read_bytes() == content:
+            return path
+        path = Path(f"{stem}_{next(numbers)}.{suffix}")
+    with path.open("xb") as file:
+        file.write(content)
+    return path
+
+
+class Progress:
+    """One line that rewrites itself as a long run goes from 0 to `total`."""
+
+    def __init__(self, total: int, label: str) -> None:
+        self.total, self.label = total, label
+        self._started = self._shown = time.monotonic()
+        self._handle: Any = None
+        self._width = 0
+        self._show(0, "")
+
+    def update(self, done: int, note: str = "") -> None:
+        """Cheap enough for every step, as the line changes at most five times a second."""
+        if done >= self.total or time.monotonic() - self._shown >= 0.2:
+            self._show(done, note)
+
+    def _show(self, done: int, note: str) -> None:
+        self._shown = time.monotonic()
+        filled = 12 if done >= self.total else int(12 * done / self.total)
+        bar = "█" * filled + "░" * (12 - filled)
+        seconds = self._shown - self._started
+        line = f"{self.label} {bar} {done:,}/{self.total:,}  {seconds:.0f} s  {note}".rstrip()
+        if not _in_notebook():
+            line = line.replace("█", "#").replace("░", ".")  # not every terminal has them
+            end = "\n" if done >= self.total else ""
+            print(f"\r{line:<{self._width}}", end=end, flush=True)
+            self._width = len(line)
+        elif self._handle is None:
+            self._handle = _display({"text/plain": line}, raw=True, display_id=True)
+        else:
+            self._handle.update({"text/plain": line}, raw=True)
 
 
 def pictures(images: Sequence[NDArray[Any]], titles: Sequence[str], alt: str) -> None:

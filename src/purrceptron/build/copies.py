@@ -22,7 +22,8 @@ from purrceptron.recover.identify import lessons_in
 from purrceptron.selfcheck.lesson import FILE, Lesson
 
 _COURSE = (
-    "source release datasets/drawn lr_utils.py nbgrader_config.py .gitignore autograded/README.md"
+    "source release datasets/drawn lr_utils.py glossary.md nbgrader_config.py .gitignore "
+    "autograded/README.md"
 )
 WELCOME = "Welcome.ipynb"
 

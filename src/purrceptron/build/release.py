@@ -22,8 +22,10 @@ from purrceptron.course.cells import Cell, Notebook, grade_id, role, sources
 from purrceptron.course.files import digest_of, write_files
 from purrceptron.course.master import Master
 from purrceptron.course.settings import setting
+from purrceptron.recover.align import PLACEHOLDER
 from purrceptron.selfcheck.lesson import FILE, Lesson
 
+GLOSSARY = "glossary.md"
 # The master comes with its header and its tests written out, and `register` saves its cells.
 _DONE_ELSEWHERE = (stages.IncludeHeaderFooter, stages.InstantiateTests, stages.SaveCells)
 _KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
@@ -75,7 +77,7 @@ def compile_notebook(
     whole = {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
     notebook = nbformat.from_dict(whole)
     resources = {"nbgrader": {"assignment": master.name, "notebook": name, "student": "."}}
-    for stage in _stages(course):
+    for stage in _stages(course, master):
         notebook = _through(stage, notebook, resources)
     for cell in notebook.cells:
         if "attachments" in cell and role(cell) == "answer" and "attachment:" not in cell.source:
@@ -95,7 +97,7 @@ def _give_ids(cells: list[Cell]) -> None:
         taken.add(name)
 
 
-def _stages(course: Course) -> list[Any]:
+def _stages(course: Course, master: Master) -> list[Any]:
     usual = list(GenerateAssignment.preprocessors.default())
     listed = setting(course.config, "GenerateAssignment", "preprocessors", usual)
     made: list[Any] = []
@@ -108,6 +110,10 @@ def _stages(course: Course) -> list[Any]:
         if stage is stages.ClearSolutions:
             made.append(_ClearSolutions(config=course.config, log=_SILENT))
             made[-1].fences = fences_of(course)
+            if master.checks:
+                made[-1].text_stub = setting(
+                    course.config, "ClearSolutions", "text_stub", PLACEHOLDER
+                )
         elif stage not in _DONE_ELSEWHERE:
             made.append(
                 stage(config=course.config, log=_SILENT) if isinstance(stage, type) else stage
@@ -135,6 +141,14 @@ def _as_json(notebook: Any) -> Notebook:
 def _given_digest(cells: list[Cell]) -> str:
     """Tells a student's edits to the locked cells from an earlier release's."""
     return digest_of("".join(sources(cells, "setup", "test")).encode())[:12]
+
+
+def with_glossary(course: Course, master: Master) -> Master:
+    """It is not in the master's digest, since a new word is no reason to grade again."""
+    path = course.root / GLOSSARY
+    if path.is_file() and any(f"]({GLOSSARY}" in cell["source"] for cell in master.cells):
+        return replace(master, files={GLOSSARY: path.read_bytes(), **master.files})
+    return master
 
 
 def released_files(master: Master, lesson: Lesson, fences: Fences) -> dict[str, bytes]:

@@ -8,6 +8,10 @@ from itertools import takewhile
 from purrceptron.course.cells import Cell, grade_id, role
 from purrceptron.recover.reader import StudentCell
 
+# What a written answer is released as: by nbgrader and by our first release, and by us now.
+_STOCK_PLACEHOLDER = "YOUR ANSWER HERE"
+PLACEHOLDER = f"{_STOCK_PLACEHOLDER} (click this cell, press Enter, and replace this line)"
+
 
 @dataclass(frozen=True)
 class Placed:
@@ -35,7 +39,7 @@ class Alignment:
 def align(cells: list[StudentCell], released: list[Cell]) -> Alignment:
     by_name = {grade_id(cell): index for index, cell in enumerate(released) if grade_id(cell)}
     by_id = {cell["id"]: index for index, cell in enumerate(released)}
-    texts = [cell["source"].strip() for cell in released]
+    texts = [_compared(cell["source"]) for cell in released]
     by_text = defaultdict(list)
     for index, text in enumerate(texts):
         by_text[text].append(index)
@@ -43,7 +47,7 @@ def align(cells: list[StudentCell], released: list[Cell]) -> Alignment:
     placed, after = [], -1
     best: dict[int, tuple[int, int]] = {}
     for position, cell in enumerate(cells):
-        text = cell.source.strip()
+        text = _compared(cell.source)
         alike = by_text.get(text, []) if text else []
         following = next((index for index in alike if index > after), alike[-1] if alike else None)
         clues = [by_name.get(cell.grade_id), by_id.get(cell.id), following]
@@ -56,6 +60,10 @@ def align(cells: list[StudentCell], released: list[Cell]) -> Alignment:
     positions = {index: position for index, (_, position) in best.items()}
     _place_edited_cells(placed, released, positions)
     return Alignment(released, placed, positions)
+
+
+def _compared(source: str) -> str:
+    return source.strip().replace(PLACEHOLDER, _STOCK_PLACEHOLDER)
 
 
 def _place_edited_cells(
