@@ -1,7 +1,7 @@
 """The course's pictures: the data sets, and your own photos.
 
-Needs only numpy, h5py and pillow. The last two are imported where they are used, so that
-finding the data costs nothing.
+Needs only numpy, h5py and pillow, and pillow-heif for an iPhone's photos. All but numpy are
+imported where they are used, so that finding the data costs nothing.
 """
 
 import hashlib
@@ -103,14 +103,13 @@ def load_image(path: str | os.PathLike[str], size: int = SIZE) -> Pixels:
     """Return a photo as a (size, size, 3) array with values from 0 to 255.
 
     The photo is turned upright and squeezed whole into the square. Transparent parts are white.
+    A photo that is not beside the notebook is looked for in the folders above it.
     """
     from PIL import Image, ImageOps
 
     if not isinstance(size, int | np.integer) or size < 1:
         raise ValueError(f"size must be a whole number of pixels, 1 or more, not {size!r}.")
-    path = Path(path).expanduser()
-    if not os.path.isfile(path):
-        raise DataError(f"There is no file {path.absolute()}. Check the photo's name and folder.")
+    path = _find_photo(Path(path).expanduser())
     try:
         with _open_photo(path) as photo:
             photo.draft(None, (8 * size, 8 * size))  # a large JPEG decodes faster at a small scale
@@ -124,10 +123,26 @@ def load_image(path: str | os.PathLike[str], size: int = SIZE) -> Pixels:
         ) from None
 
 
+def _find_photo(path: Path) -> Path:
+    """JupyterLab uploads to the folder that its file browser shows, which is often the top one."""
+    if os.path.isfile(path):
+        return path
+    for folder in Path.cwd().parents:
+        if os.path.isfile(folder / path):
+            return folder / path
+    raise DataError(f"There is no file {path.absolute()}. Check the photo's name and folder.")
+
+
+def _is_heic(path: Path) -> bool:
+    with path.open("rb") as file:  # some apps give it the name of a JPEG
+        brand = file.read(12)[4:]
+    return path.suffix.lower() in (".heic", ".heif") or brand in (b"ftypheic", b"ftypheix")
+
+
 def _open_photo(path: Path) -> "Image":
     from PIL import Image
 
-    if path.suffix.lower() in (".heic", ".heif"):
+    if _is_heic(path):
         try:
             importlib.import_module("pillow_heif").register_heif_opener()
         except ImportError:
