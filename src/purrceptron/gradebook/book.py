@@ -29,6 +29,34 @@ PENALTIES = sql.Table(
     sql.Column("id", sql.String(32), primary_key=True),  # of the submitted notebook
     sql.Column("penalty", sql.Float),
 )
+RUBRICS = sql.Table(
+    "purrceptron_rubric",
+    _OURS,
+    sql.Column("id", sql.String(32), primary_key=True),  # of the cell
+    sql.Column("rubric", sql.Text),  # see rubric.py
+)
+# How the desk came to a grade's score. It says nothing once the grade has another score.
+GIVEN = sql.Table(
+    "purrceptron_given",
+    _OURS,
+    sql.Column("id", sql.String(32), primary_key=True),  # of the grade
+    sql.Column("score", sql.Float),
+    sql.Column("points", sql.Float),  # what the cell was worth
+    sql.Column("ticked", sql.Text),  # the ids of rubric items, with spaces between
+    sql.Column("adjustment", sql.Float),
+    sql.Column("marker", sql.Text),
+    sql.Column("time", sql.DateTime),  # UTC
+)
+# The answer that each open desk is on.
+CLAIMS = sql.Table(
+    "purrceptron_claim",
+    _OURS,
+    sql.Column("id", sql.String(32), primary_key=True),  # of the browser's tab
+    sql.Column("cell_id", sql.String(32)),
+    sql.Column("answer", sql.String(32)),  # a digest, the same for identical answers
+    sql.Column("marker", sql.Text),
+    sql.Column("until", sql.DateTime),  # UTC
+)
 
 
 @contextmanager
@@ -98,9 +126,14 @@ def submissions(db: Session, notebook: Any, *columns: Any) -> Any:
     )
 
 
+def has_table(db: Session, table: sql.Table) -> bool:
+    """A gradebook lacks one of ours until we have written to it."""
+    return sql.inspect(db.connection()).has_table(table.name)
+
+
 def our_rows(db: Session, table: sql.Table, notebook: Any) -> dict[str, Any]:
-    """By the id of the submitted notebook. A gradebook that we never wrote to lacks the table."""
-    if not sql.inspect(db.connection()).has_table(table.name):
+    """By the id of the submitted notebook."""
+    if not has_table(db, table):
         return {}
     ours = sql.select(table).join(api.SubmittedNotebook, api.SubmittedNotebook.id == table.c.id)
     rows = db.execute(ours.where(api.SubmittedNotebook.notebook_id == notebook.id))

@@ -1,6 +1,6 @@
 """Read a lesson's marks in bulk. nbgrader's own properties cost several queries per student."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
@@ -17,6 +17,8 @@ from purrceptron.gradebook.book import (
     our_rows,
     submissions,
 )
+
+_FEW = 100  # students, whom a query can name one by one
 
 
 class Score(NamedTuple):
@@ -58,7 +60,9 @@ class Marks:
     entries: dict[str, Entry] = field(default_factory=dict)  # by student
 
 
-def read_marks(db: Session | None, lesson: str) -> Marks:
+def read_marks(db: Session | None, lesson: str, only: Collection[str] = ()) -> Marks:
+    """Everyone's. With `only`, others may be left out, which is quicker for a few students."""
+    few = list(only) if len(only) <= _FEW else []
     marks = Marks()
     for notebook in notebooks_of(db, lesson) if db else []:
         assert db
@@ -67,7 +71,10 @@ def read_marks(db: Session | None, lesson: str) -> Marks:
         columns = SubmittedNotebook.id, SubmittedNotebook.late_submission_penalty
         times = SubmittedAssignment.timestamp, SubmittedAssignment.extension
         due, by_id = notebook.assignment.duedate, {}
-        for student, row, penalty, time, extension in submissions(db, notebook, *columns, *times):
+        query = submissions(db, notebook, *columns, *times)
+        if few:
+            query = query.filter(SubmittedAssignment.student_id.in_(few))
+        for student, row, penalty, time, extension in query:
             late = (time - due - (extension or timedelta())).total_seconds() if due and time else 0
             entry = marks.entries.setdefault(student, Entry(time, extension, max(late, 0)))
             by_id[row] = NotebookEntry(row, penalty, recorded.get(row), worked_out.get(row))
@@ -82,6 +89,8 @@ def _read_cells(db: Session, notebook: Any, by_id: dict[str, NotebookEntry]) -> 
     def rows(table: Any, *columns: Any) -> Iterator[Any]:
         # These tables are indexed by cell alone: a join would scan them once for each student.
         query = db.query(table.notebook_id, table.cell_id, *columns)
+        if len(by_id) <= _FEW:
+            query = query.filter(table.notebook_id.in_(by_id))
         for submitted, cell, *values in query.filter(table.cell_id.in_(names)).yield_per(2000):
             if submitted in by_id:
                 yield by_id[submitted], names[cell], *values
