@@ -4,10 +4,11 @@ import copy
 import inspect
 import json
 import random
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from purrceptron.build.sample_answers import Written
 from purrceptron.course import Course
 from purrceptron.course.cells import grade_id, role
 from purrceptron.course.master import read_master
@@ -34,8 +35,13 @@ def _parameters(answer: Any) -> list[str]:
     return list(inspect.signature(answer).parameters)
 
 
-def generate(course: Course, name: str, count: int, seed: int = 0) -> Iterator[Generated]:
-    """The first is all right and the second blank. No two have the same code."""
+def generate(
+    course: Course, name: str, count: int, seed: int = 0, written: Sequence[Written] = ()
+) -> Iterator[Generated]:
+    """The first is all right and the second blank. No two have the same code.
+
+    `written` has each one's written answer, where one sentence for all will not do.
+    """
     master, lesson = read_master(course, name), Lesson.read(course.release(name))
     with loaded(master) as reference:
         exercises = reference.exercises
@@ -50,7 +56,6 @@ def generate(course: Course, name: str, count: int, seed: int = 0) -> Iterator[G
             for each, exercise in exercises.items()
         }
     rng = random.Random(seed)
-    written = [grade_id(cell) for cell in master.cells if role(cell) == "answer"]
     for number in range(count):
         student = f"s{number + 1:0{max(2, len(str(count)))}}"
         mistakes = rng.choice([0, 0, 1, 1, 2]) if number else 0
@@ -58,7 +63,7 @@ def generate(course: Course, name: str, count: int, seed: int = 0) -> Iterator[G
         done = 0 if number == 1 else max(0, len(lesson.names) - unfinished)
         wrong: dict[str, str | None] = dict.fromkeys(lesson.names[done:])
         mistaken = rng.sample(lesson.names[:done], min(mistakes, done))
-        answers = {each: f"A generated answer from {student}." for each in written if done}
+        answers = {}
         for each in lesson.names[:done]:
             solution, exercise = master.solutions[each], exercises.get(each)
             if exercise and exercise.mistakes and each in mistaken:
@@ -69,4 +74,15 @@ def generate(course: Course, name: str, count: int, seed: int = 0) -> Iterator[G
             elif exercise:
                 solution = rng.choice([solution, solution, *styles[each]])
             answers[each] = f"# Generated for {student}\n{solution}"
-        yield Generated(student, json.dumps(filled(lesson, answers), indent=1).encode(), wrong)
+        notebook = filled(lesson, answers)
+        if done:
+            plain = Written(f"A generated answer from {student}.")
+            _answer(notebook, written[number] if written else plain)
+        yield Generated(student, json.dumps(notebook, indent=1).encode(), wrong)
+
+
+def _answer(notebook: dict[str, Any], written: Written) -> None:
+    for cell in (cell for cell in notebook["cells"] if role(cell) == "answer"):
+        cell["source"] = written.text or cell["source"]
+        if written.attachments:
+            cell["attachments"] = written.attachments

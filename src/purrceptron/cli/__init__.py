@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from purrceptron.cli import data, instructor, lms, pages, student
+from purrceptron.cli import data, deadlines, instructor, lms, pages, student
 from purrceptron.course import Problem
 
 
@@ -39,6 +39,7 @@ def main(ctx: click.Context) -> None:
 for command in (
     *(instructor.demo, student.lab, student.check, data.data),
     *(instructor.init, instructor.adopt, instructor.build, instructor.handout),
+    *(deadlines.due, deadlines.extend),
     *(lms.collect, instructor.grade, instructor.release),
     *(pages.feedback, pages.report, lms.export, pages.gradescope),
 ):

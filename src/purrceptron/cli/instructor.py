@@ -13,7 +13,7 @@ from purrceptron.course import Course, Problem, write_atomically
 from purrceptron.course.settings import CONFIG
 
 T = TypeVar("T")
-DEMO_LESSON, DEMO_STUDENTS = "02_logistic_regression", 24
+DEMO_LESSON, DEMO_STUDENTS = "02_logistic_regression", 72
 
 
 @click.command()
@@ -139,7 +139,7 @@ def grade(lessons: tuple[str, ...], no_sandbox: bool, **options: Any) -> None:
         return
     with course.lock():
         whole = _grade(course, names, sandbox=not no_sandbox, **options)
-    click.echo("Next: mark the written answers in Formgrader, then `purrceptron feedback`.")
+    click.echo("Next: `purrceptron mark`, then `purrceptron feedback`.")
     if not whole:
         raise SystemExit(1)
 
@@ -159,7 +159,7 @@ def _grade(course: Course, lessons: Sequence[str], **options: Any) -> bool:
 def release(lesson: str, students: tuple[str, ...]) -> None:
     """Let held work count as it is scored and marked now.
 
-    It stays released until the work changes. To give other scores, use Formgrader.
+    It stays released until the work changes. To give other scores, use `mark`.
     """
     from purrceptron import gradebook
     from purrceptron.course.results import read_result
@@ -199,7 +199,10 @@ def _progress(items: Iterator[T], label: str, total: int) -> Iterable[T]:
 def demo(folder: Path | None) -> None:
     """See the whole loop on a generated class, in a new course folder."""
     from purrceptron.build.copies import new_course
+    from purrceptron.build.sample_answers import sample_answers
     from purrceptron.build.samples import generate
+    from purrceptron.course.cells import sources
+    from purrceptron.course.master import read_master
     from purrceptron.course.results import read_result
     from purrceptron.pages.feedback import write_feedback
     from purrceptron.pages.report import write_report
@@ -212,7 +215,9 @@ def demo(folder: Path | None) -> None:
     course = new_course(folder)
     click.echo(f"Made a course in {folder}.")
     _build(course, [DEMO_LESSON])
-    for sample in generate(course, DEMO_LESSON, DEMO_STUDENTS):
+    (model_answer,) = sources(read_master(course, DEMO_LESSON).cells, "answer")
+    written = sample_answers(model_answer, DEMO_STUDENTS)
+    for sample in generate(course, DEMO_LESSON, DEMO_STUDENTS, written=written):
         place = course.submitted(sample.student, DEMO_LESSON)
         write_atomically(place / f"{DEMO_LESSON}.ipynb", sample.notebook)
     click.echo(f"Generated {DEMO_STUDENTS} submissions: right, wrong in known ways, and blank.")
@@ -229,8 +234,7 @@ def demo(folder: Path | None) -> None:
     report = write_report(course, [DEMO_LESSON])
     click.echo(f"\nThe class report:  {folder / report.name}")
     click.echo(f"Feedback pages:    {folder / 'feedback' / '<student>' / DEMO_LESSON}")
-    click.echo(
-        "\nNext: open the report. To learn, `purrceptron lab`; to teach, `purrceptron init DIR`."
-    )
+    click.echo("\nTo learn, `purrceptron lab`; to teach, `purrceptron init DIR`.")
+    click.echo(f"Next: open the report. Then change to {folder}, and run `purrceptron mark`.")
     if not whole:
         raise SystemExit(1)

@@ -54,7 +54,7 @@ def collect(
     click.echo(f"{lesson}, from {sources}: {counts}." if collected else "Nothing was collected.")
     current = [each for each in collected if each.change != "older"]
     refused = [f"{each.student}: {line}" for each in current for line in each.record.refused]
-    _echo_lists(
+    echo_lists(
         {
             "New": new if len(new) <= 5 else [],
             "Late": [each.student for each in current if each.record.late],
@@ -119,11 +119,11 @@ def export(
             receipts = export_table(course, lessons, output)
     for receipt in receipts:
         echo_lines([receipt.headline])
-        _echo_lists(receipt.lists)
+        echo_lists(receipt.lists)
     echo_lines([f"Wrote {output}."])
 
 
-def _echo_lists(lists: dict[str, list[str]]) -> None:
+def echo_lists(lists: dict[str, list[str]]) -> None:
     for heading, lines in lists.items():
         if lines:
             click.echo(f"{heading} ({len(lines)}):")

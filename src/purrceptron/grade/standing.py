@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import datetime
-from math import fsum
+from math import fsum, isclose
 from typing import Any
 
 from nbgrader.api import Student
@@ -17,11 +17,14 @@ from purrceptron.grade.exam import exam_for
 from purrceptron.grade.status import Status
 from purrceptron.gradebook import stamp
 from purrceptron.gradebook.book import read_gradebook
+from purrceptron.gradebook.extra_credit import ExtraCredit, read_extra_credit
 from purrceptron.gradebook.lateness import Penalties
 from purrceptron.gradebook.marks import Entry, NotebookEntry, read_marks
+from purrceptron.gradebook.rubric import Item, applied_items
 from purrceptron.selfcheck.lesson import label
 
 Points = dict[str, dict[str, float]]  # by notebook and cell
+Items = dict[tuple[str, str], tuple[Item, ...]]  # of the rubrics, by notebook and cell
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +41,24 @@ class Mark:
     verdict: str = ""  # the grader's status for the exercise, if it reached one
     mistake: str | None = None
     cause: str = ""
+    auto: float | None = None  # the grader's score
+    extra: float = 0.0  # the extra credit within the score
+    items: tuple[Item, ...] = ()  # of the rubric
+
+    @property
+    def is_overruled(self) -> bool:
+        """Whether staff gave an exercise another score than the grader did."""
+        if not self.verdict or self.score is None or self.auto is None:
+            return False
+        return not isclose(self.score - self.extra, self.auto, abs_tol=1e-6)
+
+    @property
+    def outcome(self) -> str:
+        """The verdict that counts: an overruled exercise has passed only if it has full marks."""
+        if not self.is_overruled:
+            return self.verdict
+        is_full = (self.score or 0) - self.extra >= self.max_score - 1e-6
+        return "passed" if is_full else "overruled"
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +69,7 @@ class Standing:
     lesson: str
     status: Status
     max_score: float
-    total: float | None = None  # after the late penalty; None unless graded
+    total: float | None = None  # after the late penalty, and never negative; None unless graded
     marks: tuple[Mark, ...] = ()  # exercises, then written answers; empty without a current result
     notes: tuple[str, ...] = ()  # for the instructor
     review: tuple[str, ...] = ()  # for the instructor: why it is held, and what to do
@@ -71,6 +92,7 @@ def standings(course: Course, lesson: str, only: Collection[str] = ()) -> list[S
     """Every student of the roster or of submitted/, in order of id. Nothing is written."""
     with read_gradebook(course) as db:
         roster, marks = _roster(db), read_marks(db, lesson)
+        extra, items = read_extra_credit(db, lesson), applied_items(db, lesson)
     submitters = set(course.students(lesson))
     tests = _tests_digest(course, lesson) if submitters else None
     digests, penalties = Digests(course, lesson), Penalties(course)
@@ -89,12 +111,9 @@ def standings(course: Course, lesson: str, only: Collection[str] = ()) -> list[S
                 and _is_entered(result, entry, marks.points)
                 and _is_current(result, student, digests, tests)
             ):
-                penalty = fsum(
-                    penalties.of(student, entry, each) or 0 for each in entry.notebooks.values()
-                )
-                standing = _with_marks(
-                    replace(standing, penalty=penalty), result, entry, marks.points
-                )
+                standing = replace(standing, penalty=penalties.total(student, entry))
+                given = items.get(student, {})
+                standing = _with_marks(standing, result, entry, marks.points, extra, given)
             elif result and result.status == "grader_error":
                 standing = replace(standing, status="grader_error", notes=tuple(result.notes))
         found.append(standing)
@@ -146,10 +165,17 @@ def _is_current(result: Result, student: str, digests: Digests, tests: str | Non
         return False
 
 
-def _with_marks(standing: Standing, result: Result, entry: Entry, points: Points) -> Standing:
+def _with_marks(
+    standing: Standing,
+    result: Result,
+    entry: Entry,
+    points: Points,
+    extra: ExtraCredit,
+    items: Items,
+) -> Standing:
     exercises, written = [], []
     for notebook in points:
-        marks = _marks(result, notebook, entry.notebooks[notebook], points)
+        marks = _marks(result, notebook, entry.notebooks[notebook], points, extra, items)
         exercises += [each for each in marks if not each.written]
         written += [each for each in marks if each.written]
     marks = exercises + written
@@ -168,19 +194,27 @@ def _with_marks(standing: Standing, result: Result, entry: Entry, points: Points
     return replace(
         standing,
         status=status,
-        total=None if pending else total,
+        total=None if pending else max(total, 0.0),
         marks=tuple(marks),
         notes=tuple(result.notes),
         review=tuple(review),
     )
 
 
-def _marks(result: Result, notebook: str, entry: NotebookEntry, every: Points) -> list[Mark]:
+def _marks(
+    result: Result,
+    notebook: str,
+    entry: NotebookEntry,
+    every: Points,
+    extra: ExtraCredit,
+    items: Items,
+) -> list[Mark]:
     points, in_doubt = every[notebook], _in_doubt(result, notebook, entry)
 
     def mark(name: str, cells: list[str], commented: list[str], **details: Any) -> Mark:
         scores = [entry.scores[cell] for cell in cells if cell in entry.scores]
         settled = len(scores) == len(cells) and not any(each.pending for each in scores)
+        autos = [each.auto for each in scores if each.auto is not None]
         return Mark(
             name,
             fsum(each.value for each in scores) if settled else None,
@@ -191,6 +225,9 @@ def _marks(result: Result, notebook: str, entry: NotebookEntry, every: Points) -
             ),
             is_held=any(each.pending and (each.by_hand or each.auto is not None) for each in scores)
             or bool(in_doubt.intersection(cells)),
+            auto=fsum(autos) if len(autos) == len(cells) else None,
+            extra=fsum(extra.get((entry.id, cell), 0) for cell in cells),
+            items=tuple(item for cell in cells for item in items.get((notebook, cell), ())),
             **details,
         )
 

@@ -7,11 +7,12 @@ from typing import Any
 
 import sqlalchemy as sql
 from nbgrader import api
-from nbgrader.utils import parse_utc
 
 from purrceptron.course.results import Result
 from purrceptron.gradebook.basis import Bases, Basis, bases_in, digest, migrated
 from purrceptron.gradebook.book import RECORDED, graded_cells, notebooks_of, submissions
+from purrceptron.gradebook.deadlines import take_up_extensions
+from purrceptron.gradebook.times import read_timestamp
 
 
 @dataclass(frozen=True)
@@ -34,11 +35,12 @@ def record(book: Any, lesson: str, results: Sequence[tuple[Result, str]]) -> lis
     times: dict[str, datetime | None] = {}
     for result, timestamp in results:
         try:
-            times[result.student] = parse_utc(timestamp or None)
+            times[result.student] = read_timestamp(timestamp or None)
         except (ValueError, OverflowError):
             problems.append(f"{result.student}: timestamp.txt holds no date. Mend or delete it.")
     notebooks = notebooks_of(book.db, lesson)
     parents = _submitted_assignments(book, notebooks[0].assignment_id, list(times))
+    take_up_extensions(book, notebooks[0].assignment_id)
     by_student = {result.student: result for result, _ in results if result.student in times}
     changed = set()
     for notebook in notebooks:

@@ -9,9 +9,8 @@ from purrceptron.course.collected import Record, read_record, write_record
 ATTEMPTS = ".attempts"
 
 
-def earlier_digests(folder: Path) -> set[str]:
-    records = (read_record(each) for each in (folder / ATTEMPTS).glob("*"))
-    return {each.digest for each in records if each}
+def earlier_records(folder: Path) -> list[Record]:
+    return list(filter(None, map(read_record, (folder / ATTEMPTS).glob("*"))))
 
 
 def store_latest(folder: Path, files: dict[str, bytes], record: Record) -> None:

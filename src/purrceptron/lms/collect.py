@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any, Literal
 
 from nbgrader.api import Student
-from nbgrader.utils import parse_utc
 
 from purrceptron.course import Course, Problem
 from purrceptron.course.collected import Clock, Lms, Record, read_record, write_record
 from purrceptron.gradebook import open_gradebook
+from purrceptron.gradebook.times import read_timestamp
 from purrceptron.lms import attempts
 from purrceptron.lms.entries import open_download
 from purrceptron.lms.extract import Extracted, extract
@@ -175,7 +175,7 @@ def _place(
             write_record(target, record)
         return "unchanged", held if older else record
 
-    seen = record.digest in attempts.earlier_digests(target)
+    seen = record.digest in {each.digest for each in attempts.earlier_records(target)}
     # Copying a folder renews its dates, so there they prove nothing about work seen before.
     reverted = comparable and record.clock != "disk" and record.order > held.order
     if older or (seen and not reverted and not newest):
@@ -207,7 +207,8 @@ def _record_of(folder: Path, like: Record) -> Record:
 
 def _timestamp(extracted: Extracted) -> int:
     text = extracted.files.get(TIMESTAMP, b"").decode().strip()
-    return calendar.timegm(parse_utc(text).timetuple()) if text else 0
+    time = read_timestamp(text or None)
+    return calendar.timegm(time.timetuple()) if time else 0
 
 
 def _read_roster(book: Any) -> dict[str, Person]:

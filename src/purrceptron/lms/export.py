@@ -183,7 +183,7 @@ def _cells(standing: Standing) -> list[str]:
     texts += [standing.email, standing.lms_id or standing.lms_user_id or "", standing.status]
     return [
         *map(_text, texts),
-        figure(None if total is None else max(total, 0)),
+        figure(total),
         figure(standing.max_score),
         figure(None if total is None else total + standing.penalty),
         figure(None if total is None else standing.penalty),

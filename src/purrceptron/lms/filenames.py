@@ -14,7 +14,7 @@ _MOODLE = re.compile(
     r"_assignsubmission_[a-z]+(?:_?/|_)(?P<file>.*)",
     re.S,
 )
-_DEFAULT_GROUP = "0"
+DEFAULT_GROUP = "0"
 _CANVAS_FILE = r"_(?:(?P<attachment>[1-9][0-9]{0,19})_|(?=(?:text|link)\.html$))(?P<file>.+)"
 _CANVAS = re.compile(
     r"(?P<up>(?:\.\./)*)(?P<name>[^/]*?)(?P<late>_LATE|_late)?_(?P<id>[1-9][0-9]*)" + _CANVAS_FILE,
@@ -44,7 +44,7 @@ def read_name(name: str, source: Lms | None = None) -> Claim | None:
         canvas = _ANONYMOUS.fullmatch(name) or _CANVAS.fullmatch(name)
     # The student chose the end of the name, so the earlier id is the real one.
     if moodle and not (canvas and canvas.start("id") < moodle.end("name")):
-        return Claim("moodle", moodle["id"] or _DEFAULT_GROUP, moodle["name"], moodle["file"])
+        return Claim("moodle", moodle["id"] or DEFAULT_GROUP, moodle["name"], moodle["file"])
     if canvas is None:
         return None
     parts = canvas.groupdict("")

@@ -107,7 +107,7 @@ def fill(
             lists[why_blank(standing)].append(with_reasons(who + holds, standing))
             continue
         scale = column.points / standing.max_score if standing.max_score else 1
-        new = figure(max(standing.total, 0) * scale, 2)
+        new = figure(standing.total * scale, 2)
         is_extra = float(new) > column.points
         if row in column.closed:
             lists[column.closed[row]].append(who + holds)

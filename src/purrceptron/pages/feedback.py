@@ -7,17 +7,35 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import UTC
 from pathlib import Path
 
+from markupsafe import Markup
+
 from purrceptron.course import Course, write_atomically
+from purrceptron.course.cells import Notebook, grade_id
 from purrceptron.course.results import read_result
 from purrceptron.grade.standing import Standing, standings
 from purrceptron.grade.status import WITHOUT_GRADE, Status
+from purrceptron.gradebook.book import read_gradebook
+from purrceptron.gradebook.deadlines import Deadline, read_deadline
+from purrceptron.pages.handed_in import not_in_their_copy, with_pictures
 from purrceptron.pages.page import lesson_title, template
+from purrceptron.pages.prose import rendered
 from purrceptron.recover.identify import lessons_in
 from purrceptron.recover.submission import SECRET, TIMESTAMP
 
-PAGE_BYTES = 60_000
+PAGE_BYTES = 60_000  # apart from pasted pictures
+_PICTURE = re.compile(r"<img [^>]*>")
+
+
+@dataclass(frozen=True)
+class Common:
+    """What all of a lesson's pages have in common."""
+
+    title: str
+    deadline: Deadline | None
+    code_cells: set[tuple[str, str]]  # by notebook and ID
 
 
 @dataclass(frozen=True)
@@ -25,6 +43,7 @@ class Written:
     where: Path  # of each student's page
     pages: Counter[Status]
     changed: int
+    paths: dict[str, Path]  # by student
 
     def lines(self) -> list[str]:
         said = f"{self.where}: {self.pages.total()} in all, {self.changed} new or changed"
@@ -38,30 +57,61 @@ def write_feedback(course: Course, lessons: Sequence[str], wanted: str = "*") ->
     for lesson in lessons:
         if not (students := set(course.students(lesson, wanted))):
             continue
-        title, found = lesson_title(course, lesson), standings(course, lesson, students)
-        released = lessons_in([course.release(lesson)])
-        names = list(released[0].notebooks) if released else [lesson]
-        changed = sum(deliver(course, each, names, render(course, each, title)) for each in found)
-        where = course.feedback("<student>", lesson) / f"{names[0]}.html"
-        statuses = Counter(each.status for each in found)
-        written.append(Written(Path(os.path.relpath(where, course.root)), statuses, changed))
+        found, released = standings(course, lesson, students), lessons_in([course.release(lesson)])
+        notebooks = released[0].notebooks if released else {lesson: {"cells": []}}
+        names, common = list(notebooks), _common(course, lesson, notebooks)
+        changed = sum(deliver(course, each, names, render(course, each, common)) for each in found)
+        file = f"{names[0]}.html"
+        where = Path(os.path.relpath(course.feedback("<student>", lesson) / file, course.root))
+        paths = {each.student: course.feedback(each.student, lesson) / file for each in found}
+        written.append(Written(where, Counter(each.status for each in found), changed, paths))
     return written
 
 
-def render(course: Course, standing: Standing, title: str) -> str:
+def _common(course: Course, lesson: str, notebooks: dict[str, Notebook]) -> Common:
+    with read_gradebook(course) as db:
+        deadline = read_deadline(db, lesson)
+    code_cells = {
+        (name, grade_id(cell))
+        for name, notebook in notebooks.items()
+        for cell in notebook["cells"]
+        if cell["cell_type"] == "code"
+    }
+    return Common(lesson_title(course, lesson), deadline, code_cells)
+
+
+def render(course: Course, standing: Standing, common: Common) -> str:
+    student, lesson, deadline = standing.student, standing.lesson, common.deadline
     current = standing.status != "not_graded"
-    result = read_result(course.autograded(standing.student, standing.lesson)) if current else None
+    result = read_result(course.autograded(student, lesson)) if current else None
+    answers = {each.name: each for each in result.answers} if result else {}
+    texts = {
+        name: with_pictures(course, student, lesson, each.text)
+        for name, each in answers.items()
+        if (each.notebook, each.cell) not in common.code_cells
+    }
+
+    def shown(name: str, longest: int) -> tuple[Markup, bool]:
+        text, pictures = texts[name]
+        return rendered(text[:longest], pictures), len(text) > longest
+
+    at, zone = standing.submitted_at, deadline.due.tzinfo if deadline else UTC
     values = {
         "standing": standing,
-        "title": title,
+        "title": common.title,
+        "handed_in": at and at.replace(tzinfo=UTC).astimezone(zone),
+        "due": deadline and deadline.of(student),
         "exercises": {each.name: each for each in result.exercises} if result else {},
-        "answers": {each.name: each for each in result.answers} if result else {},
+        "answers": answers,
+        "in_words": texts.keys(),
+        "shown": shown,
+        "lacking": not_in_their_copy(course, result) if result else [],
         # The notes of a grader error may quote a hidden test.
         "notes": result.notes if result and result.status != "grader_error" else [],
     }
     for longest in (10_000, 3_000, 1_000, 300, 80):
         page = template("feedback.html").render(values, longest=longest)
-        if len(page.encode(errors="replace")) < PAGE_BYTES:
+        if len(_PICTURE.sub("", page).encode(errors="replace")) < PAGE_BYTES:
             break
     return page
 

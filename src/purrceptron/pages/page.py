@@ -3,9 +3,7 @@
 import re
 from functools import cache, lru_cache
 
-import nh3
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
-from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
@@ -13,14 +11,17 @@ from pygments.lexers import PythonLexer
 
 from purrceptron.course import Course
 from purrceptron.course.cells import title_of
+from purrceptron.pages.prose import rendered
 from purrceptron.recover.identify import lessons_in
 
 _LEXER = PythonLexer(stripnl=False, ensurenl=False)
 _FORMATTER: "HtmlFormatter[str]" = HtmlFormatter(nowrap=True)
 # Names, operators and brackets get no colour, and their tags would be most of a page.
 _PLAIN_TOKEN = re.compile(r'<span class="(?:[npow]|n[^"]|bp|err)">([^<]*)</span>')
-_MARKDOWN = MarkdownIt().enable("table")
-_QUESTION_TAGS = nh3.ALLOWED_TAGS - {"a", "img", "map", "area"}
+# How to type in a notebook, which is of no use once it is handed in: in brackets, or a sentence.
+_HOW_TO_TYPE = re.compile(
+    r" ?\([^()]*\bclick\b[^()]*\)|[^.?!\n]*\bclick\b[^.?!\n]*\bcell\b[^.?!\n]*[.!]", re.IGNORECASE
+)
 
 
 @cache
@@ -33,7 +34,8 @@ def template(name: str) -> Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(prose=_prose, question=_question, numbered=_numbered, points=_points)
+    environment.filters.update(prose=_prose, numbered=_numbered, points=_points, signed=_signed)
+    environment.filters.update(question=_question, markdown=_markdown)
     return environment.get_template(name)
 
 
@@ -49,6 +51,16 @@ def _points(value: float) -> str:
     return f"{round(value, 2):g}"
 
 
+def _signed(value: float) -> str:
+    return ("+" if value > 0 else "\N{MINUS SIGN}" if value < 0 else "") + _points(abs(value))
+
+
+@lru_cache(maxsize=256)
+def _markdown(text: str) -> Markup:
+    """Many students get the same comment."""
+    return rendered(text)
+
+
 def _prose(text: str) -> Markup:
     """Text in which `backticks` mark code."""
     return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))
@@ -56,10 +68,9 @@ def _prose(text: str) -> Markup:
 
 @lru_cache(maxsize=256)
 def _question(markdown: str) -> Markup:
-    """What follows the last heading. Nothing is left that would load or lead anywhere."""
+    """What follows the last heading."""
     text = re.split(r"(?m)^#+ .*", markdown)[-1].strip() or markdown
-    text = re.sub(r"\$(\w)_(\w)\$", r"\1<sub>\2</sub>", text)
-    return Markup(nh3.clean(_MARKDOWN.render(text), tags=_QUESTION_TAGS, attributes={}))
+    return rendered(_HOW_TO_TYPE.sub("", text))
 
 
 @lru_cache(maxsize=256)

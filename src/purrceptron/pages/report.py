@@ -1,5 +1,6 @@
 """The class report: what to teach next, and whose work needs the instructor."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,14 +12,21 @@ from purrceptron.course.outputs import keep_out_of_git
 from purrceptron.course.results import ExerciseResult, read_result
 from purrceptron.grade.standing import Mark, Standing, standings
 from purrceptron.grade.status import WITHOUT_GRADE
+from purrceptron.gradebook.rubric import Item
+from purrceptron.pages.handed_in import not_in_their_copy
 from purrceptron.pages.page import lesson_title, template
 
-WRONG = ("failed", "error", "timeout")
+WRONG = ("failed", "error", "timeout", "overruled")
 UNNAMED = {
     "failed": "a wrong result, of no recognised kind",
     "error": "an exception, of no recognised kind",
     "timeout": "ran out of time",
+    "passed": "passed its tests, and was marked down by hand",
+    "not_attempted": "not attempted, and given some points by hand",
 }
+# The grader's notes, by how they start or end.
+_ROUTINE = re.compile("Found the notebook under the name ")
+_INCOMPLETE = re.compile("Left out |.* was not handed in")
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +59,15 @@ class ExerciseReport:
 
 
 @dataclass(frozen=True)
+class RubricReport:
+    """How one question was marked."""
+
+    question: str
+    marked: int
+    items: list[tuple[Item, list[Mention]]]  # commonest first
+
+
+@dataclass(frozen=True)
 class LessonReport:
     lesson: str
     title: str
@@ -62,6 +79,7 @@ class LessonReport:
     max_score: float
     bins: list[int]  # tenths of max_score, then full marks
     exercises: list[ExerciseReport]
+    rubrics: list[RubricReport]
     attention: dict[str, list[Mention]]
 
     @property
@@ -97,7 +115,7 @@ def _lesson_report(course: Course, lesson: str) -> LessonReport:
         judged = [mark for mark in standing.marks if mark.verdict]
         for mark in judged:
             by_exercise[mark.name].append((standing, mark))
-        for concern, detail in _concerns(standing, judged).items():
+        for concern, detail in _concerns(course, standing, judged).items():
             attention[concern].append(Mention(standing.student, standing.name, detail))
         if judged and all(mark.score is not None for mark in judged):
             max_score = sum(mark.max_score for mark in judged)
@@ -115,25 +133,31 @@ def _lesson_report(course: Course, lesson: str) -> LessonReport:
         max_score=max_score,
         bins=bins,
         exercises=[_exercise_report(course, name, marks) for name, marks in by_exercise.items()],
+        rubrics=_rubric_reports(everyone),
         attention=dict(attention),
     )
 
 
-def _concerns(standing: Standing, judged: list[Mark]) -> dict[str, str]:
+def _concerns(course: Course, standing: Standing, judged: list[Mark]) -> dict[str, str]:
     """The lists that this student belongs in, each with what to say there."""
     concerns: dict[str, str] = {}
-    notes = " ".join(standing.notes)
     if standing.status in ("unreadable", "grader_error", "not_graded", "not_submitted"):
-        concerns[standing.status] = notes
+        concerns[standing.status] = " ".join(standing.notes)
     elif judged:
         if any(mark.score is None and not mark.is_held for mark in standing.marks):
             concerns["unmarked"] = ""
-        if slow := [mark.name for mark in judged if mark.verdict == "timeout"]:
+        if slow := [mark.name for mark in judged if mark.outcome == "timeout"]:
             concerns["timed_out"] = ", ".join(slow)
-        if notes:
-            concerns["repaired"] = notes
-        passed = sum(mark.verdict == "passed" for mark in judged)
-        if all(mark.verdict == "not_attempted" for mark in judged):
+        incomplete = list(filter(_INCOMPLETE.match, standing.notes))
+        if incomplete:
+            concerns["incomplete"] = " ".join(incomplete)
+        if repairs := [n for n in standing.notes if n not in incomplete and not _ROUTINE.match(n)]:
+            concerns["repaired"] = " ".join(repairs)
+        if lacking := _lacking(course, standing):
+            concerns["lacking"] = ", ".join(lacking)
+        judged = [mark for mark in judged if not mark.is_held and mark.name not in lacking]
+        passed = sum(mark.outcome == "passed" for mark in judged)
+        if judged and all(mark.outcome == "not_attempted" for mark in judged):
             concerns["blank"] = ""
         elif 2 * passed < len(judged):
             concerns["struggling"] = f"passed {passed} of {len(judged)}"
@@ -146,12 +170,37 @@ def _concerns(standing: Standing, judged: list[Mark]) -> dict[str, str]:
     return concerns
 
 
+def _lacking(course: Course, standing: Standing) -> list[str]:
+    """What scores 0 because it was not in the student's copy, and staff have not looked at."""
+    undone = {
+        mark.name
+        for mark in standing.marks
+        if mark.score == 0 and not mark.by_hand and mark.verdict in ("", "not_attempted")
+    }
+    result = read_result(course.autograded(standing.student, standing.lesson)) if undone else None
+    return [name for name in not_in_their_copy(course, result) if name in undone] if result else []
+
+
+def _rubric_reports(everyone: list[Standing]) -> list[RubricReport]:
+    marked: Counter[str] = Counter()
+    given: dict[str, dict[Item, list[Mention]]] = defaultdict(lambda: defaultdict(list))
+    for standing in everyone:
+        for mark in (each for each in standing.marks if each.by_hand and each.score is not None):
+            marked[mark.name] += 1
+            for item in (each for each in mark.items if each.id):
+                given[mark.name][item].append(Mention(standing.student, standing.name))
+    return [
+        RubricReport(name, marked[name], sorted(items.items(), key=lambda each: -len(each[1])))
+        for name, items in given.items()
+    ]
+
+
 def _exercise_report(
     course: Course, exercise: str, marks: list[tuple[Standing, Mark]]
 ) -> ExerciseReport:
     groups: dict[str, list[tuple[Standing, Mark]]] = defaultdict(list)
     for standing, mark in marks:
-        if mark.verdict in WRONG:
+        if mark.outcome in WRONG:
             groups[mark.cause or mark.verdict].append((standing, mark))
     mistakes = []
     for group in sorted(groups.values(), key=len, reverse=True):
@@ -167,6 +216,6 @@ def _exercise_report(
                 next(iter(examples), None),
             )
         )
-    verdicts = Counter(mark.verdict for _, mark in marks)
+    verdicts = Counter(mark.outcome for _, mark in marks)
     wrong = sum(verdicts[each] for each in WRONG)
     return ExerciseReport(exercise, verdicts["passed"], wrong, verdicts["not_attempted"], mistakes)

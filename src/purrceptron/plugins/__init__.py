@@ -1,5 +1,7 @@
 """Our commands, behind nbgrader's and Formgrader's buttons."""
 
+import sys
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -18,3 +20,8 @@ def configure(c: Any, config_file: str) -> None:
     c.GenerateFeedback.exporter_class = "purrceptron.plugins.commands.Feedback"
     c.HTMLExporter.preprocessors = ["purrceptron.plugins.names.EscapeNames"]
     c.ExportApp.plugin_class = "purrceptron.plugins.export.Export"
+    # These two have no setting to go by, so they are loaded wherever nbgrader's own program runs.
+    if "nbgrader.apps.nbgraderapp" in sys.modules:
+        import_module("purrceptron.plugins.offsets")
+    if "nbgrader.server_extensions.formgrader.base" in sys.modules:
+        import_module("purrceptron.plugins.formgrader")
