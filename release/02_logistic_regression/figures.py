@@ -15,6 +15,7 @@ from purrceptron.plots import BLUE, GREY, ORANGE
 Array = NDArray[Any]
 NAMES = ("non-cat", "cat")
 COLOURS = ("red", "green", "blue")
+MOST_MISTAKES = 18  # three rows of pictures
 
 learning_curves = plots.cost_curves
 
@@ -98,7 +99,7 @@ def loss_race(sigmoid: Callable[[Array], Array]) -> None:
 
     racers, path = np.array([-6.0, -6.0]), []
     for _ in range(300):
-        belief = sigmoid(racers)
+        belief = sigmoid(racers.copy())
         path.append(belief)
         racers = racers + (1 - belief) * [1, 2 * belief[1] * (1 - belief[1])]
     race.plot(path, label=["cross-entropy", "squared error"])
@@ -108,6 +109,36 @@ def loss_race(sigmoid: Callable[[Array], Array]) -> None:
         figure,
         "Left: for a very wrong score, cross-entropy is steep and squared error is flat. Right: "
         "cross-entropy passes a probability of 0.5 within 10 steps; squared error takes over 200.",
+    )
+
+
+def two_landscapes() -> None:
+    """Plot each loss against a neuron's one weight, and where descent ends from either side."""
+    feature = np.array([1, 1, 1, 1, 1, 1, 1, 1, 6, 6])
+    sign = np.array([1, 1, 1, 1, 1, 1, 1, -1, -1, -1])  # 1 for a cat
+
+    def losses(weights: Array) -> Array:
+        return np.asarray(np.logaddexp(0, -np.outer(weights, sign * feature)))
+
+    costs: dict[str, Callable[[Array], Array]] = {
+        "cross-entropy": lambda weights: losses(weights).mean(axis=1),
+        "squared error": lambda weights: np.mean(np.expm1(-losses(weights)) ** 2, axis=1),
+    }
+    figure, axes = plt.subplots(1, 2, figsize=(8.6, 3.3), layout="constrained")
+    grid, starts = np.linspace(-3, 5, 300), np.array([-2.5, 4.5])
+    for axis, (name, cost) in zip(axes, costs.items(), strict=True):
+        ends = starts
+        for _ in range(2000):
+            ends = ends - 0.8 * (cost(ends + 1e-4) - cost(ends - 1e-4)) / 2e-4
+        axis.plot(grid, cost(grid))
+        axis.plot(starts, cost(starts), "o", color="black", label="a run starts")
+        axis.plot(ends, cost(ends), "*", color=ORANGE, markersize=15, label="a run ends")
+        axis.set(xlabel="weight w", ylabel="mean loss", title=name.capitalize())
+        axis.legend(loc="upper center")
+    plots.show(
+        figure,
+        "Left: cross-entropy has one valley, and both runs end at its bottom. Right: squared error "
+        "has two valleys, and the run from the right ends in the higher one.",
     )
 
 
@@ -135,6 +166,12 @@ def watch_descent(optimize: Callable[..., Any], steps: Sequence[int], learning_r
     plots.show(figure, "Cats and rabbits as points. A straight line moves until it parts them.")
 
 
+def every_cost(curves: Mapping[str, Sequence[float]]) -> None:
+    """Plot costs that were recorded at every step, in lines thin enough to show a zigzag."""
+    with plt.rc_context({"lines.linewidth": 1, "figure.figsize": (8.6, 3.6)}):
+        plots.cost_curves(curves, every=1)
+
+
 def _cat_probabilities(trained: Mapping[str, Any], images: Array) -> Array:
     template = trained["w"].reshape(images[0].shape)
     scores = np.tensordot(images / 255, template, axes=3) + np.squeeze(trained["b"])
@@ -146,12 +183,14 @@ def _opinion(probability: float) -> str:
 
 
 def worst_mistakes(trained: Mapping[str, Any], images: Array, labels: Array) -> None:
-    """Show up to twelve wrongly answered test pictures, the most confident first."""
+    """Show the wrongly answered test pictures, the most confident first."""
     probabilities = _cat_probabilities(trained, images)
     wrong = np.flatnonzero(trained["Y_prediction_test"] != labels)
-    worst = sorted(wrong, key=lambda i: -abs(probabilities[i] - 0.5))[:12]
+    worst = sorted(wrong, key=lambda i: -abs(probabilities[i] - 0.5))[:MOST_MISTAKES]
     missed = labels[0, wrong].sum()
     print(f"Cats missed: {missed}. Non-cats taken for cats: {len(wrong) - missed}.")
+    if len(worst) < len(wrong):
+        print(f"Here are the {len(worst)} most confident of those {len(wrong)} mistakes.")
     titles = [f"said {_opinion(probabilities[i])}" for i in worst]
     plots.pictures(list(images[worst]), titles, f"{len(worst)} test pictures answered wrongly.")
 
@@ -177,14 +216,3 @@ def verdict(trained: Mapping[str, Any], photo: Array) -> None:
     """Show a photo as the neuron sees it, with how sure the neuron is."""
     opinion = _opinion(_cat_probabilities(trained, photo[np.newaxis])[0])
     plots.pictures([photo], [opinion], f"The photo, shrunk. The neuron says {opinion}.")
-
-
-def condense(train: Array, test: Array) -> tuple[Array, Array]:
-    """Describe the same columns with no more features than there are columns.
-
-    A QR factorisation turns the axes without changing any length or angle. Gradient descent from
-    zero only ever adds up training columns, so it gives the same scores on the new axes.
-    """
-    coordinates = np.linalg.qr(np.hstack([train, test]), mode="r")
-    small_train, small_test = np.hsplit(coordinates, [train.shape[1]])
-    return small_train.copy(), small_test.copy()
