@@ -26,13 +26,17 @@ _TICKS = np.linspace(-1.05, 1.05, 121)
 _FLOOR = np.reshape(np.meshgrid(_TICKS, _TICKS), (2, -1))
 
 
+def _true_scores(spots: Array) -> Array:
+    """How much the cat likes each spot: above 0 in an oval of sunlight."""
+    across, up = spots[0] - 0.1, spots[1] - 0.05
+    return np.asarray(4.5 * (1 - (across + up) ** 2 / 1.7 - (across - up) ** 2 / 0.7))
+
+
 def nap_diary(count: int, seed: int) -> Diary:
-    """Spots on the floor, and whether the cat napped there: mostly in an oval of sunlight."""
+    """Spots on the floor, and whether the cat napped there: mostly in the sunlight."""
     rng = np.random.RandomState(seed)
     spots = rng.uniform(-1, 1, (2, count))
-    across, up = spots[0] - 0.1, spots[1] - 0.05
-    warmth = 1 - (across + up) ** 2 / 1.7 - (across - up) ** 2 / 0.7
-    return spots, (rng.logistic(size=(1, count)) < 4.5 * warmth).astype(int)
+    return spots, (rng.logistic(size=(1, count)) < _true_scores(spots)).astype(int)
 
 
 def shared_room(count: int, seed: int) -> Diary:
@@ -134,22 +138,25 @@ def degrees_side_by_side(expand: Expand, train: Diary, val: Diary, degrees: Sequ
 
 
 def many_diaries(expand: Expand, degrees: Sequence[int], diaries: Sequence[Diary]) -> None:
-    """For each degree, the boundaries learned from several diaries of the same cat."""
+    """For each degree, what the models of several diaries say on a walk across the room."""
     figure, axes = _panels(len(degrees), 3.1 * len(degrees))
+    east = np.linspace(-1, 1, 300)
+    walk = np.array([east, np.full_like(east, 0.05)])
     for axis, degree in zip(axes, degrees, strict=True):
-        floor = expand(_FLOOR, degree)
         for spots, labels in diaries:
-            grid = scores(quick_fit(expand(spots, degree), labels), floor).reshape(len(_TICKS), -1)
-            if grid.min() < 0 < grid.max():
-                axis.contour(_TICKS, _TICKS, grid, [0], colors=BLUE, linewidths=1, alpha=0.7)
+            model = quick_fit(expand(spots, degree), labels)
+            belief = expit(scores(model, expand(walk, degree)))
+            axis.plot(east, belief, "-", color=BLUE, linewidth=1, alpha=0.7)
         axis.plot([], [], "-", color=BLUE, linewidth=1, label="learned from one diary")
-        turn = np.linspace(0, 2 * np.pi, 100)
-        long, short = np.sqrt(1.7) * np.cos(turn), np.sqrt(0.7) * np.sin(turn)
-        oval = 0.1 + (long + short) / 2, 0.05 + (long - short) / 2
-        axis.plot(*oval, "--", color="black", label="the true edge of the sunlight")
-        _floor(axis, f"Degree {degree}")
+        axis.plot(east, expit(_true_scores(walk)), "--", color="black", label="the truth")
+        axis.set(title=f"Degree {degree}", xlabel="$x_1$ (west to east)", xticks=[-1, 0, 1])
+        axis.set(ylabel="probability of a nap", ylim=(-0.03, 1.03))
     _legend_below(figure, axes[0])
-    show(figure, "Straight lines all miss the true oval, ovals stay near it, wild curves disagree.")
+    show(
+        figure,
+        "The true probability is a hump. At degree 1 the models are all nearly flat, at degree 2 "
+        "they follow the hump, and at degree 6 they jump between 0 and 1, each in other places.",
+    )
 
 
 def weight_decay(
@@ -223,9 +230,10 @@ def race(
     learning_rate: float,
 ) -> None:
     """How fast each method finds the weights, from zero. All are given the best bias."""
+    bias = np.asarray(best[1]).item()
 
     def objective(point: Array) -> tuple[float, Array]:
-        slopes, height = propagate_l2(point[:, None], best[1], features, labels, lambd)
+        slopes, height = propagate_l2(point[:, None], bias, features, labels, lambd)
         return np.asarray(height).item(), slopes["dw"][:, 0]
 
     start = np.zeros(len(features))
@@ -254,12 +262,17 @@ def explore_lambda(
         model = fit(expand(train[0], degree), train[1], strength)
         figure, (left, right) = _panels(2, 8, gap=0.35)
         title = _fitted(left, f"λ = {strength:g}", model, lambda at: expand(at, degree), train, val)
+        signed = np.where(val[1], 1, -1) * scores(model, expand(val[0], degree))
         sizes = np.abs(model[0]).ravel()
         right.bar(np.arange(len(sizes)), sizes, color=GREY)
         right.set(yscale="log", ylim=(1e-3, 1e3), xlabel="feature $j$", ylabel="$|w_j|$")
-        right.set_title(f"The largest weight has size {sizes.max():.3g}")
+        facts = [
+            f"validation cost {-log_expit(signed).mean():.2f}",
+            f"the largest weight has size {sizes.max():.3g}",
+        ]
+        right.set_title("\n".join(facts))
         _legend_below(figure, left)
-        return figure, f"The boundary and the weights for {title}. {right.get_title()}."
+        return figure, f"The boundary and the weights for {title}; {'; '.join(facts)}."
 
     values = sorted({start, 1e-6, 1e-5, 1e-4, 0.001, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 100})
     explore(draw, strength=("λ", values, start))
