@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from purrceptron.cli import data, deadlines, instructor, lms, pages, student
+from purrceptron.cli import data, deadlines, instructor, lms, marking, pages, student
 from purrceptron.course import Problem
 
 
@@ -40,7 +40,7 @@ for command in (
     *(instructor.demo, student.lab, student.check, data.data),
     *(instructor.init, instructor.adopt, instructor.build, instructor.handout),
     *(deadlines.due, deadlines.extend),
-    *(lms.collect, instructor.grade, instructor.release),
+    *(lms.collect, instructor.grade, marking.mark, marking.explain, instructor.release),
     *(pages.feedback, pages.report, lms.export, pages.gradescope),
 ):
     main.add_command(command)

@@ -68,13 +68,18 @@ def bases_in(result: Result, notebook: str, points: dict[str, float]) -> dict[st
     for answer in (each for each in result.answers if each.notebook == notebook):
         if answer.blank:
             scores[answer.cell] = 0
-        if answer.text or answer.blank:
+        if (answer.text or answer.blank) and not has_picture(answer.text):
             parts[answer.cell] = _part(answer.text, result)
     held = result.held.get(notebook, [])
     return {
         name: Basis(result.work_digest, parts.get(name), scores.get(name), worth, name in held)
         for name, worth in points.items()
     }
+
+
+def has_picture(text: str) -> bool:
+    """A result keeps no pasted picture, so the same text need not be the same answer."""
+    return "attachment:" in text or "base64," in text
 
 
 def _part(text: str, result: Result) -> str:

@@ -81,6 +81,44 @@ def read_gradebook(course: Course) -> Iterator[Session | None]:
         engine.dispose()
 
 
+class Unavailable(Problem):
+    """The gradebook cannot be used now. The same request may work later."""
+
+
+class Sessions:
+    """For a server, which uses the gradebook often and briefly. It makes no file or table."""
+
+    def __init__(self, course: Course) -> None:
+        self.file = course.gradebook_file
+        # Without a pool nothing stays open, so the file can be restored from a backup meanwhile.
+        self.engine = sql.create_engine(course.db_url, poolclass=sql.NullPool)
+
+    @contextmanager
+    def open(self) -> Iterator[Session]:
+        """What was written is committed at the end, or not at all."""
+        with _as_problem(), Session(self.engine, autoflush=False) as db, db.begin():
+            if (self.file and not self.file.exists()) or not has_table(db, CLAIMS):
+                raise Unavailable("There is nothing to mark yet. Run `purrceptron grade` first.")
+            yield db
+
+
+def lock(db: Session, cell_id: str) -> None:
+    """Until the transaction ends, nobody else can mark this cell, or enter a result for it."""
+    cell, grade = api.BaseCell.__table__, api.Grade.__table__
+    # In SQLite any write locks the whole file. A database server locks rows.
+    db.execute(sql.update(cell).where(cell.c.id == cell_id).values(name=cell.c.name))
+    if db.get_bind().dialect.name != "sqlite":
+        graded = sql.select(grade.c.notebook_id).where(grade.c.cell_id == cell_id)
+        db.execute(sql.select(RECORDED.c.id).where(RECORDED.c.id.in_(graded)).with_for_update())
+
+
+def update_rows(db: Session, table: Any, rows: list[dict[str, Any]]) -> None:
+    """Each row has its `id`, and the same columns to set."""
+    if rows:
+        values = [{("row" if k == "id" else k): v for k, v in row.items()} for row in rows]
+        db.execute(sql.update(table).where(table.c.id == sql.bindparam("row")), values)
+
+
 @contextmanager
 def _as_problem() -> Iterator[None]:
     try:
@@ -89,7 +127,7 @@ def _as_problem() -> Iterator[None]:
         cure = "Free the disk, close other programs that hold it, or restore it"
         if "no such" in str(error.orig):
             cure = "If it is from an older nbgrader, run `nbgrader db upgrade`"
-        raise Problem(
+        raise Unavailable(
             f"The gradebook cannot be used: {error.orig}. {cure}; then run this again."
         ) from None
 

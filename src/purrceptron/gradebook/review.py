@@ -4,6 +4,7 @@ from typing import Any
 
 import sqlalchemy as sql
 from nbgrader import api
+from sqlalchemy.orm import Session
 
 from purrceptron.course import Problem
 from purrceptron.gradebook.basis import Bases
@@ -22,19 +23,24 @@ def with_marks_to_review(book: Any, lesson: str) -> set[str]:
 
 
 def release(book: Any, lesson: str, student: str, work_digest: str) -> None:
+    let_stand(book.db, book.find_submission(lesson, student), work_digest)
+    book.db.commit()
+
+
+def let_stand(db: Session, submission: Any, work_digest: str) -> None:
     """Let every score and mark stand as it is. An answer with no mark still needs one."""
-    for submitted in book.find_submission(lesson, student).notebooks:
+    for submitted in submission.notebooks:
         is_this = RECORDED.c.id == submitted.id
-        bases = Bases.read(book.db.scalar(sql.select(RECORDED.c.answers).where(is_this))) or Bases()
+        bases = Bases.read(db.scalar(sql.select(RECORDED.c.answers).where(is_this))) or Bases()
         for grade in (each for each in submitted.grades if each.needs_manual_grade):
             if (grade.manual_score or 0) > grade.max_score:
                 raise Problem(
-                    f"{student} has {grade.manual_score:g} for {grade.name}, which is now worth "
-                    f"{grade.max_score:g}. Change that mark in Formgrader; nothing was released."
+                    f"{submission.student_id} has {grade.manual_score:g} for {grade.name}, which "
+                    f"is now worth {grade.max_score:g}. Change that mark; nothing was released."
                 )
             if grade.name in bases.pinned and grade.manual_score == grade.auto_score:
                 grade.manual_score = None
             grade.needs_manual_grade = grade.manual_score is None and grade.auto_score is None
         bases.pinned, bases.released = [], work_digest
-        book.db.execute(sql.update(RECORDED).where(is_this).values(answers=bases.as_text()))
-    book.db.commit()
+        db.execute(sql.update(RECORDED).where(is_this).values(answers=bases.as_text()))
+    db.flush()

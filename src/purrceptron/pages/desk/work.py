@@ -1,0 +1,128 @@
+"""A student's own cells and files, made ready to be shown. Nothing in them can run."""
+
+import base64
+import html
+import json
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from markupsafe import Markup
+
+from purrceptron.course import Course
+from purrceptron.course.cells import Cell, grade_id, role
+from purrceptron.course.results import Result
+from purrceptron.pages.desk.questions import Question
+from purrceptron.pages.handed_in import with_pictures
+from purrceptron.pages.prose import PICTURE_BYTES, rendered
+from purrceptron.recover.reader import Unreadable, read_notebook
+
+LONGEST_FILE = 200_000  # characters shown; the whole file can be downloaded
+_AS_TEXT = re.compile(r'(?s)<div style="white-space: pre-wrap">(.*)</div>')
+_PICTURES = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpeg", b"GIF8": "gif"}
+
+
+@dataclass(frozen=True)
+class Shown:
+    """One cell, or one file."""
+
+    source: str
+    is_code: bool = False
+    outputs: list[tuple[str, str]] = field(default_factory=list)  # text, or a picture's address
+    prose: Markup = field(default_factory=Markup)  # of a text cell, once it is rendered
+
+
+@dataclass(frozen=True)
+class Answered:
+    """What one student has for one question."""
+
+    own: list[Shown]
+    elsewhere: list[Shown]  # other writing of theirs, which may be part of the answer
+
+
+def answered(
+    course: Course,
+    result: Result,
+    notebook: str,
+    name: str,
+    question: Question,
+    released: list[Cell],
+) -> Answered:
+    cells = _marking_cells(course, result, notebook)
+    originals = {cell["id"]: cell["source"] for cell in released}
+    at = next((n for n, cell in enumerate(cells) if grade_id(cell) == name), len(cells))
+    added = [n for n, cell in enumerate(cells) if cell["id"] not in originals]
+    if question.is_task:
+        # Its work is what the student wrote from there to the next question, or else anywhere.
+        changed = [n for n, cell in enumerate(cells) if n in added or _is_edited(cell, originals)]
+        asked = [n for n, cell in enumerate(cells) if role(cell) in ("task", "answer") and n > at]
+        near = [n for n in changed if at < n < min(asked, default=len(cells))]
+        rest = [n for n in changed if n not in near]
+        return Answered([_shown(cells[n]) for n in near], [_shown(cells[n]) for n in rest])
+    text = next((a.text for a in result.answers if (a.notebook, a.cell) == (notebook, name)), "")
+    if question.is_code and cells[at:]:
+        near = [n for n in added if cells[n]["source"].strip() in text and abs(n - at) < 20]
+        own = [_shown(cells[n]) for n in sorted([at, *near])] if text else []
+    else:
+        near, own = [], [Shown(text, question.is_code)] if text else []
+    return Answered(own, [_shown(cells[n]) for n in added if n not in near])
+
+
+def _marking_cells(course: Course, result: Result, notebook: str) -> list[Cell]:
+    """Those that `grade` wrote for Formgrader, without its notes at the top."""
+    path = course.autograded(result.student, result.assignment) / f"{notebook}.ipynb"
+    cells: list[Cell] = json.loads(path.read_bytes())["cells"]
+    for cell in cells:
+        cell["source"] = "".join(cell["source"])
+    has_notes = result.review or result.notes or result.others_digest
+    return cells[1:] if has_notes and cells[0]["id"] == "added-0" else cells
+
+
+def _is_edited(cell: Cell, originals: Mapping[str, str]) -> bool:
+    return role(cell) in ("solution", "answer", "code") and cell["source"] != originals[cell["id"]]
+
+
+def _shown(cell: Cell) -> Shown:
+    if cell["cell_type"] == "code":
+        return Shown(cell["source"], True, list(map(_output, cell["outputs"])))
+    escaped = _AS_TEXT.fullmatch(cell["source"])
+    return Shown(html.unescape(escaped[1].replace("<br>", "\n")) if escaped else cell["source"])
+
+
+def _output(output: dict[str, Any]) -> tuple[str, str]:
+    if png := output.get("data", {}).get("image/png"):
+        return "", f"data:image/png;base64,{png}"
+    return "".join(output.get("text") or output.get("evalue", "")), ""
+
+
+def with_prose(course: Course, result: Result, cells: list[Shown]) -> list[Shown]:
+    def as_prose(text: str) -> Shown:
+        text, pictures = with_pictures(course, result.student, result.assignment, text)
+        return Shown(text, prose=rendered(text, pictures))
+
+    return [each if each.is_code else as_prose(each.source) for each in cells]
+
+
+def file_shown(name: str, content: bytes) -> list[Shown]:
+    """A notebook's cells, a picture, or text. Nothing for a file of any other kind."""
+    with suppress(Unreadable):
+        read, stored = read_notebook(name, content).cells, json.loads(content)["cells"]
+        return [
+            Shown(cell.source, True)
+            if cell.kind == "code"
+            else Shown(cell.source, prose=rendered(cell.source, whole.get("attachments")))
+            for cell, whole in zip(read, stored, strict=True)
+            if cell.source.strip()
+        ]
+    for start, kind in _PICTURES.items():
+        if content.startswith(start) and len(content) < 2 * PICTURE_BYTES:
+            address = f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
+            return [Shown("", outputs=[("", address)])]
+    if b"\0" in content[:2000] or content.startswith(b"%PDF"):
+        return []
+    text = content[:LONGEST_FILE].decode("utf-8-sig", "replace")
+    if len(content) > LONGEST_FILE:
+        text += "\n\n[The file goes on. Download it to read the rest.]"
+    return [Shown(text, True) if name.endswith(".py") else Shown("", outputs=[(text, "")])]
