@@ -7,6 +7,7 @@ from pathlib import Path
 
 import h5py
 import numpy as np
+import pillow_heif
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -263,3 +264,21 @@ def test_an_unreadable_photo_is_named_with_the_cure(name, cure, monkeypatch):
         Path(text).write_text("not a photo")
     with pytest.raises(lr_utils.DataError, match=f"{name}.*{cure}"):
         lr_utils.load_image(name)
+
+
+@pytest.mark.parametrize("name", ["IMG_1.HEIC", "renamed by an app.jpg"])
+def test_a_heic_photo_is_read_in_a_fresh_process(name, run):
+    pillow_heif.from_pillow(Image.new("RGB", (96, 64), (200, 30, 30))).save(name)
+    shutil.copy(ROOT / "lr_utils.py", ".")
+    script = f"import lr_utils; print(*lr_utils.load_image({name!r}).mean(axis=(0, 1)))"
+    said = run("-c", script, program="python", cwd=Path.cwd(), expect=0).stdout
+    assert np.allclose([float(each) for each in said.split()], (200, 30, 30), atol=8)
+
+
+def test_a_photo_is_found_above_the_notebook_and_the_nearest_wins(monkeypatch):
+    Path("lesson").mkdir()
+    Image.new("RGB", (9, 9), "white").save("cat.png")
+    monkeypatch.chdir("lesson")
+    assert lr_utils.load_image("cat.png").min() == 255
+    Image.new("RGB", (9, 9), "black").save("cat.png")
+    assert lr_utils.load_image("cat.png").max() == 0

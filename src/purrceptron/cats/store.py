@@ -64,9 +64,11 @@ def choose(datasets: Path, files: Files) -> Path | None:
     return kept
 
 
-def save_drawn(datasets: Path, files: Files) -> None:
+def save_drawn(datasets: Path, pair: Files, further: Files) -> None:
     with _writing(datasets):
-        _replace(datasets / "drawn", files)
+        _replace(datasets / "drawn", pair)
+        for name, content in further.items():
+            write_atomically(datasets / "drawn" / name, content)
 
 
 def kept_sets(datasets: Path) -> list[Path]:

@@ -54,14 +54,16 @@ def pack(cats: Path, others: Path, test_percent: int) -> None:
 
 
 @data.command()
-@click.option("--redraw", is_flag=True, help="First draw it again from its seed.")
+@click.option("--redraw", is_flag=True, help="First draw all the drawn sets again.")
 def drawn(redraw: bool) -> None:
     """Go back to the drawn set."""
     from purrceptron.cats import store
     from purrceptron.cats.drawing.pictures import draw_set
+    from purrceptron.cats.drawing.shortcut import draw_shortcut_sets
 
     if redraw:
-        store.save_drawn(store.home(Path.cwd()), store.encode(draw_set()))
+        click.echo("Drawing about 3,500 pictures.")
+        store.save_drawn(store.home(Path.cwd()), store.encode(draw_set()), draw_shortcut_sets())
     _choose({})
 
 
@@ -69,8 +71,16 @@ def drawn(redraw: bool) -> None:
 def info() -> None:
     """Say which set is in use, and check its files."""
     from purrceptron.cats import store
+    from purrceptron.cats.chosen import as_problem, lr_utils
 
     _describe()
+    click.echo("Whichever set is in use, the later lessons also load:")
+    with as_problem():
+        for name in lr_utils.DRAWINGS:
+            path = lr_utils.find_drawings(name, Path.cwd())
+            arrays = lr_utils.read_drawings(path).values()
+            count = sum(len(each) for each in arrays if each.ndim == 4)
+            click.echo(f"  {path}: {count:,} drawings")
     for folder in store.kept_sets(store.home(Path.cwd())):
         click.echo(f"An earlier set is kept in {folder}")
 
