@@ -1,10 +1,12 @@
 """The drawn set, and the `data` commands. They run in this process, for speed."""
 
 import hashlib
+import io
 import os
 import shutil
 import socket
 import threading
+import zipfile
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -14,10 +16,13 @@ import pytest
 from click.testing import CliRunner
 from PIL import Image
 
+from purrceptron.build.copies import handout
 from purrceptron.cats import obtain, store
 from purrceptron.cats.chosen import chosen_files, lr_utils
+from purrceptron.cats.drawing import shortcut
 from purrceptron.cli.data import data as data_group
-from purrceptron.course import Problem
+from purrceptron.course import Course, Problem
+from purrceptron.selfcheck.lesson import Lesson
 
 TRAIN, TEST = "train_catvnoncat.h5", "test_catvnoncat.h5"
 DRAWN = Path(__file__).parents[1] / "datasets/drawn"
@@ -69,7 +74,10 @@ def test_logistic_regression_overfits_the_drawn_set_yet_beats_the_baseline():
     assert np.all(np.diff(costs[::100]) < 0)
 
 
-def test_redrawing_mends_the_drawn_set_and_gives_the_committed_pictures():
+def test_redrawing_mends_the_drawn_set_and_gives_the_committed_pictures(monkeypatch):
+    for name in ("draw_swapped", "draw_varied"):  # in full, they take half a minute
+        monkeypatch.setattr(shortcut, name, partial(getattr(shortcut, name), 6))
+    swapped = lr_utils.load_swapped()
     committed = lr_utils.load_dataset()
     shutil.copytree(DRAWN, "datasets/drawn")
     Path("datasets/drawn", TEST).unlink()
@@ -82,6 +90,64 @@ def test_redrawing_mends_the_drawn_set_and_gives_the_committed_pictures():
         # Another version of Pillow may round an edge differently.
         assert np.abs(redrawn[i].astype(int) - committed[i]).mean(axis=(1, 2, 3)).max() < 1
     assert len({picture.tobytes() for picture in (*redrawn[0], *redrawn[2])}) == 259
+    for few, whole in zip(lr_utils.load_swapped(), swapped, strict=True):
+        assert np.abs(few.astype(int) - whole[:6]).mean(axis=(1, 2, 3)).max() < 1
+    assert lr_utils.load_varied()[0].shape == (6, 32, 32, 3)
+
+
+def test_the_varied_set_is_what_its_seed_draws(monkeypatch):
+    pictures, kinds = lr_utils.load_varied()
+    draw, drawn = shortcut.draw_picture, []
+
+    def only_the_first(*arguments):
+        if len(drawn) < 20:
+            drawn.append(draw(*arguments))
+        return drawn[-1]
+
+    monkeypatch.setattr(shortcut, "draw_picture", only_the_first)
+    assert np.array_equal(shortcut.draw_varied()["kinds"], kinds)
+    assert np.abs(np.array(drawn, int) - pictures[:20]).mean(axis=(1, 2, 3)).max() < 1
+    assert pictures.shape == (3000, 32, 32, 3) and (kinds == "cat").sum() == 1500
+
+
+def test_the_scene_tells_a_cats_coat_until_it_is_swapped():
+    def edges(pictures):
+        return pictures[:, :, [0, -1]].mean(axis=(1, 2, 3))
+
+    usual, swapped = map(edges, lr_utils.load_swapped())
+    assert np.corrcoef(usual, swapped)[0, 1] < -0.5
+
+
+@pytest.mark.parametrize("damage", [lambda c: c[:-99], lambda c: c[:9999] + b"?" + c[10000:]])
+def test_info_checks_the_further_sets_and_an_older_course_takes_the_packages(damage):
+    make_set("datasets", 3)
+    assert f"{DRAWN / 'varied.npz'}: 3,000 drawings" in data("info")
+    Path("datasets/drawn").mkdir()
+    Path("datasets/drawn/swapped.npz").write_bytes(damage((DRAWN / "swapped.npz").read_bytes()))
+    with pytest.raises(Problem, match="swapped.npz is damaged.*--redraw"):
+        data("info")
+
+
+@pytest.mark.parametrize("own_set", [False, True])
+def test_a_handout_carries_a_further_set_only_if_its_lesson_loads_it(course, own_set, monkeypatch):
+    monkeypatch.chdir(course)
+    if own_set:
+        data("import", make_set("mine", 3))
+    folder = course / "release/01_linear_model"
+
+    def carried():
+        zipped = zipfile.ZipFile(io.BytesIO(handout(Course(course), Lesson.read(folder))))
+        return zipped, {Path(name).name for name in zipped.namelist() if "datasets/" in name}
+
+    assert carried()[1] == {TRAIN, TEST}
+    (folder / "figures.py").write_text("from lr_utils import load_swapped")
+    zipped, names = carried()
+    assert names == {TRAIN, TEST, "swapped.npz"}
+    zipped.extractall(course.parent / "unzipped")
+    monkeypatch.chdir(course.parent / "unzipped")
+    monkeypatch.setattr(lr_utils, "_packaged", lambda: None)
+    assert lr_utils.load_swapped()[1].shape == (100, 64, 64, 3)
+    assert sizes() == ((3, 3) if own_set else (209, 50))
 
 
 # Where the commands write, and what they keep

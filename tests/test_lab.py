@@ -17,10 +17,9 @@ def test_work_is_never_overwritten_and_untouched_files_are_renewed(course, run):
     fill_workspace(workspace, course)
     mine = workspace / L2 / f"{L2}.ipynb"
     mine.write_text(json.dumps(solved()))
-    for name in (f"{L2}.ipynb", "figures.py"):
-        with (course / "release" / L2 / name).open("a") as file:
-            file.write("\n\n")
-    assert fill_workspace(workspace, course) == [f"{L2}/{L2}.ipynb"]
+    with (course / "release" / L2 / "figures.py").open("a") as file:
+        file.write("\n\n")
+    assert fill_workspace(workspace, course) == [f"Updated {L2}."]
     assert json.loads(mine.read_text()) == solved()
     assert (workspace / L2 / "figures.py").read_text().endswith("\n\n\n")
 

@@ -4,19 +4,23 @@ import hashlib
 import io
 import json
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from urllib.parse import quote
 
+from filelock import FileLock
 from nbformat.v4 import new_markdown_cell, new_notebook
 
-from purrceptron.cats.chosen import chosen_files, lr_utils
+from purrceptron.build.renew import read_files
+from purrceptron.build.update import record_new_course
+from purrceptron.build.workspace import read_record, renew_lesson, renew_welcome
+from purrceptron.cats.chosen import as_problem, chosen_files, lr_utils
 from purrceptron.cats.settings import has_cats
 from purrceptron.cats.store import home
 from purrceptron.course import PACKAGE, PACKAGED, Course, Problem, write_atomically
 from purrceptron.course.cells import title_of
-from purrceptron.course.files import digest_of, files_in
+from purrceptron.course.files import files_in
 from purrceptron.course.limits import Limits
 from purrceptron.recover.identify import lessons_in
 from purrceptron.selfcheck.lesson import FILE, Lesson
@@ -25,7 +29,6 @@ _COURSE = (
     "source release datasets/drawn lr_utils.py glossary.md nbgrader_config.py .gitignore "
     "autograded/README.md"
 )
-WELCOME = "Welcome.ipynb"
 
 
 def _files(root: Path, *parts: str) -> Iterator[tuple[str, bytes]]:
@@ -37,41 +40,43 @@ def _files(root: Path, *parts: str) -> Iterator[tuple[str, bytes]]:
 def new_course(folder: Path) -> Course:
     if folder.exists() and (not folder.is_dir() or any(p.name[0] != "." for p in folder.iterdir())):
         raise Problem(f"{folder} is not empty. Name a new or empty folder; nothing was changed.")
-    for name, content in _files(PACKAGED, *_COURSE.split()):
+    files = dict(_files(PACKAGED, *_COURSE.split()))
+    for name, content in files.items():
         kept = (folder / name).read_bytes() + b"\n" if (folder / name).exists() else b""
         write_atomically(folder / name, kept + content)
-    return Course(folder.resolve())
+    course = Course(folder.resolve())
+    record_new_course(course, files)
+    return course
 
 
-def fill_workspace(folder: Path, here: Path) -> list[str]:
-    """Copy in what is missing, and renew what is untouched. Gives the edited files left alone."""
-    course = next(
+def course_above(here: Path) -> Path | None:
+    """The nearest with released lessons, which a workspace takes in place of the package's."""
+    return next(
         (each for each in (here, *here.parents) if any(each.glob(f"release/*/{FILE}"))), None
     )
+
+
+def fill_workspace(
+    folder: Path, here: Path, wanted: Sequence[str] = (), is_dry_run: bool = False
+) -> list[str]:
+    """Copy in what is missing, and bring the lessons up to date. Says what it did."""
+    course = course_above(here)
     release = (course or PACKAGED) / "release"
     lessons = lessons_in(sorted(release.glob("[!.]*")))
-    files = dict(_files(release, *(lesson.name for lesson in lessons))) | {
-        WELCOME: _welcome(lessons)
-    }
-    if not (folder / "datasets.txt").exists() and not (folder / "datasets").exists():
-        files["datasets.txt"] = f"{home(course or here).resolve()}\n".encode()
-    record = folder / ".copied.json"
-    try:
-        copied = dict(json.loads(record.read_bytes()))
-    except (OSError, ValueError, TypeError):
-        copied = {}
-    outdated = []
-    for name, content in files.items():
-        path, fresh = folder / name, digest_of(content)
-        present = digest_of(path.read_bytes()) if path.exists() else None
-        if present in (None, copied.get(name)) and present != fresh:
-            write_atomically(path, content)
-        elif fresh not in (present, copied.get(name)) and name != WELCOME:
-            outdated.append(name)
-            continue
-        copied[name] = fresh
-    write_atomically(record, json.dumps(copied, indent=1))
-    return outdated
+    if not lessons:
+        raise Problem(f"{release} holds no whole lesson. Run `purrceptron build` in the course.")
+    named = Course(course or PACKAGED).lessons(wanted) if wanted else []
+    said = []
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder / ".copied.lock"):
+        record = replace(read_record(folder), is_dry_run=is_dry_run)
+        for name in (each.name for each in lessons if not named or each.name in named):
+            if fresh := read_files(release / name):  # a renamed folder holds its old name
+                said.append(renew_lesson(record, name, fresh, is_named=bool(named)))
+        renew_welcome(record, _welcome(lessons))
+    if not (is_dry_run or (folder / "datasets.txt").exists() or (folder / "datasets").exists()):
+        write_atomically(folder / "datasets.txt", f"{home(course or here).resolve()}\n")
+    return [line for line in said if line]
 
 
 def _welcome(lessons: list[Lesson]) -> bytes:
@@ -104,7 +109,7 @@ def handout(course: Course, lesson: Lesson) -> bytes:
         package = _files(PACKAGE, "__init__.py", "plots.py", "selfcheck")
         files |= {f"purrceptron/{name}": content for name, content in package}
     if "lr_utils.py" in lesson.files and has_cats(course.root):
-        files |= _pictures(course)
+        files |= _pictures(course) | _drawings(course, files)
         text = Path(__file__).with_name("handout.txt").read_text("utf-8")
         files.setdefault("README.txt", text.replace("LESSON", lesson.name).encode())
     packed = io.BytesIO()
@@ -119,5 +124,14 @@ def _pictures(course: Course) -> dict[str, bytes]:
     # The classic photographs may not be passed on.
     hashes = {hashlib.sha256(path.read_bytes()).hexdigest() for path in chosen.values()}
     if hashes & set(lr_utils.CLASSIC_SHA256.values()):
-        return dict(_files(PACKAGED, "datasets/drawn"))
+        return dict(_files(PACKAGED, *(f"datasets/drawn/{n}" for n in lr_utils.FILES.values())))
     return {f"datasets/{name}": path.read_bytes() for name, path in chosen.items()}
+
+
+def _drawings(course: Course, files: dict[str, bytes]) -> dict[str, bytes]:
+    """The further drawn sets are large, so only those that the lesson loads."""
+    code = [c for n, c in files.items() if n.endswith((".ipynb", ".py")) and n != "lr_utils.py"]
+    used = [n for n in lr_utils.DRAWINGS if any(f"load_{n}".encode() in each for each in code)]
+    with as_problem():
+        paths = [lr_utils.find_drawings(name, course.root) for name in used]
+    return {f"datasets/drawn/{path.name}": path.read_bytes() for path in paths}

@@ -17,6 +17,7 @@ from nbgrader.nbgraderformat import SchemaTooOldError
 from traitlets.utils.importstring import import_item
 
 from purrceptron.build.markers import Fences, blanked, fences_of, without_solutions
+from purrceptron.build.renew import GLOSSARY
 from purrceptron.course import Course, Problem
 from purrceptron.course.cells import Cell, Notebook, grade_id, role, sources
 from purrceptron.course.files import digest_of, write_files
@@ -25,7 +26,6 @@ from purrceptron.course.settings import setting
 from purrceptron.recover.align import PLACEHOLDER
 from purrceptron.selfcheck.lesson import FILE, Lesson
 
-GLOSSARY = "glossary.md"
 # The master comes with its header and its tests written out, and `register` saves its cells.
 _DONE_ELSEWHERE = (stages.IncludeHeaderFooter, stages.InstantiateTests, stages.SaveCells)
 _KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}

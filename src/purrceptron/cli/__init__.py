@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from purrceptron.cli import data, deadlines, instructor, lms, marking, pages, student
+from purrceptron.cli import data, deadlines, instructor, lms, marking, pages, student, update
 from purrceptron.course import Problem
 
 
@@ -37,7 +37,7 @@ def main(ctx: click.Context) -> None:
 
 
 for command in (
-    *(instructor.demo, student.lab, student.check, data.data),
+    *(instructor.demo, student.lab, student.check, update.update, data.data),
     *(instructor.init, instructor.adopt, instructor.build, instructor.handout),
     *(deadlines.due, deadlines.extend),
     *(lms.collect, instructor.grade, marking.mark, marking.explain, instructor.release),

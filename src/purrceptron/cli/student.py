@@ -9,19 +9,13 @@ from typing import TYPE_CHECKING
 
 import click
 
+from purrceptron.cli.echo import echo_lines
 from purrceptron.course import Course, Problem
 from purrceptron.course.outputs import require_outside
 from purrceptron.course.settings import CONFIG
 
 if TYPE_CHECKING:
     from purrceptron.course.results import Result
-
-
-def _workspace() -> Path:
-    """The workspace that we are in, or else the default one."""
-    here = Path.cwd()
-    inside = (each for each in (here, *here.parents) if (each / ".copied.json").is_file())
-    return next(inside, here / "workspace")
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
@@ -31,17 +25,15 @@ def lab(arguments: tuple[str, ...]) -> None:
 
     They are copied to DIR, by default workspace/. Your work there is never overwritten.
     """
-    from purrceptron.build.copies import WELCOME, fill_workspace
+    from purrceptron.build.copies import fill_workspace
+    from purrceptron.build.workspace import WELCOME, workspace_for
 
     options = list(arguments)
     named = options and not options[0].startswith("-")
-    folder = Path(options.pop(0)).resolve() if named else _workspace()
+    folder = Path(options.pop(0)).resolve() if named else workspace_for(Path.cwd())
     for root in (each for each in folder.parents if (each / CONFIG).is_file()):
         require_outside(Course(root), folder)
-    for name in fill_workspace(folder, Path.cwd()):
-        click.echo(
-            f"Kept your {name}. There is a newer one: rename yours and run this again to get it."
-        )
+    echo_lines(fill_workspace(folder, Path.cwd()))
     click.echo(f"Your workspace is {folder}. Press Ctrl-C twice to close JupyterLab.")
 
     from jupyterlab.labapp import LabApp
@@ -51,6 +43,8 @@ def lab(arguments: tuple[str, ...]) -> None:
     os.environ["PATH"] = f"{sysconfig.get_path('scripts')}{os.pathsep}{os.environ.get('PATH', '')}"
     if shell := os.environ.get("SHELL", "sh" if os.name == "posix" else ""):
         options.insert(0, f"--ServerApp.terminado_settings={ {'shell_command': [shell]} }")
+    # A photo from the upload button comes as one message, and the usual limit is 10 MB.
+    options.insert(0, f"--ServerApp.tornado_settings={ {'websocket_max_message_size': 2**28} }")
     as_root = ["--allow-root"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
     LabApp.launch_instance([f"--LabApp.default_url=/lab/tree/{WELCOME}", *as_root, *options])
 
@@ -63,10 +57,11 @@ def check(notebooks: tuple[Path, ...], as_json: bool) -> None:
 
     With no notebook, show your progress over the workspace. Exits with 1 unless everything passes.
     """
+    from purrceptron.build.workspace import workspace_for
     from purrceptron.cats.settings import data_files
     from purrceptron.grade.own_work import check_notebooks, notebooks_in
 
-    places = notebooks or (Path.cwd() if notebooks_in(Path.cwd()) else _workspace(),)
+    places = notebooks or (Path.cwd() if notebooks_in(Path.cwd()) else workspace_for(Path.cwd()),)
     paths = [path for each in places for path in (notebooks_in(each) if each.is_dir() else [each])]
     if not paths:
         raise Problem("There is no lesson here. Name a notebook, or start with `purrceptron lab`.")
@@ -74,18 +69,22 @@ def check(notebooks: tuple[Path, ...], as_json: bool) -> None:
     if as_json:
         click.echo(json.dumps([result.as_json() for result in results], indent=1))
     else:
-        click.echo("\n".join(_described(result) for result in results))
+        click.echo("\n".join(map(_described, results, paths)))
     if any(r.status != "graded" or any(e.status != "passed" for e in r.exercises) for r in results):
         raise SystemExit(1)
 
 
-def _described(result: "Result") -> str:
+def _described(result: "Result", path: Path) -> str:
     def indented(text: str) -> str:
         return textwrap.fill(text, 100, initial_indent=" " * 6, subsequent_indent=" " * 6)
 
     if result.score is None:
         return f"{result.assignment}: unreadable. {' '.join(result.notes)}"
-    heading = f"{result.assignment}: {result.score:g} of {result.max_score:g} points"
+    # A mended lesson may be there twice.
+    title = (
+        path.parent.name if path.parent.name.startswith(result.assignment) else result.assignment
+    )
+    heading = f"{title}: {result.score:g} of {result.max_score:g} points"
     if all(each.status == "not_attempted" and not each.code for each in result.exercises):
         return f"{click.style(heading, bold=True)}, not attempted"
     lines = [click.style(heading, bold=True), *(f"  Note: {note}" for note in result.notes)]
