@@ -69,6 +69,11 @@ class _Handler(JupyterHandler):
     def set_cors_headers(self) -> None:
         """No other site may read the desk, whatever the server allows for notebooks."""
 
+    async def prepare(self, **options: Any) -> None:
+        await super().prepare(**options)
+        if not self.identity_provider.auth_enabled:
+            raise web.HTTPError(403, "The desk shows grades, so it needs a token or a password.")
+
     @property
     def login_name(self) -> str:
         """Empty behind a token or a password, which all markers share."""

@@ -11,7 +11,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from purrceptron.course import Course
+from purrceptron.course import Course, Problem
 from purrceptron.course.cells import Cell, grade_id, role
 from purrceptron.course.results import Result
 from purrceptron.pages.desk.questions import Question
@@ -73,9 +73,11 @@ def answered(
 def _marking_cells(course: Course, result: Result, notebook: str) -> list[Cell]:
     """Those that `grade` wrote for Formgrader, without its notes at the top."""
     path = course.autograded(result.student, result.assignment) / f"{notebook}.ipynb"
-    cells: list[Cell] = json.loads(path.read_bytes())["cells"]
-    for cell in cells:
-        cell["source"] = "".join(cell["source"])
+    try:
+        stored = json.loads(path.read_bytes())["cells"]
+        cells = [{**cell, "id": cell["id"], "source": "".join(cell["source"])} for cell in stored]
+    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        raise Problem(f"{path} is missing or damaged. Run `purrceptron grade --force`.") from None
     has_notes = result.review or result.notes or result.others_digest
     return cells[1:] if has_notes and cells[0]["id"] == "added-0" else cells
 

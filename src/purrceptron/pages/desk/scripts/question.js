@@ -3,11 +3,13 @@
 
 const PULSE_MS = 10_000, IDLE_MS = 600_000, TYPING_MS = 500;
 const tab = (sessionStorage.tab ??= newId());
-const visited = [], undoable = [], finished = []; // answers' ids; changes; times of marks
+const visited = [], finished = []; // answers' ids, and the times of marks
+let undoable = [];
 let mark = null; // of the answer that is shown
 let refused = null; // a mark that the server would not take, until the marker chooses
 let last = null; // the decision on the answer before, for "Same as last"
 let filter = null; // the item whose answers are being looked through
+let sentences = { before: new Set(), now: new Set() };
 let isBusy = false, lastKeyAt = Date.now();
 
 // While an answer is on its way, no key may land on the one before.
@@ -48,6 +50,8 @@ async function show(to, start = mark?.id ?? "", more = {}) {
   $("#open-at").textContent = `${reply.open_at} has this answer open.`;
   $("#comment").value = mark?.draft.comment ?? "";
   if (isAnother) $("#paper").scrollTop = 0;
+  const before = isAnother ? sentences.now : sentences.before;
+  sentences = { before, now: showNovelty($("#answer .written"), before) };
   if (!editing) $("#paper").focus({ preventScroll: !isAnother });
   showMark();
   return Boolean(mark);
@@ -59,13 +63,15 @@ function showState(state) {
   Object.assign($("#progress"), { max: state.total || 1, value: done });
   $("#count").textContent = `${done} of ${state.total} marked${timeLeft(state)}`;
   $("#others").textContent = state.others.length ? `· with ${state.others.join(", ")}` : "";
-  const unread = state.left_out
-    ? ` ${counted(state.left_out, "submission")} could not be shown: see the review queue.`
-    : "";
   $("#done h2").textContent = state.waiting ? "Nothing is left for you" : "Every answer is marked";
-  $("#done p").textContent = state.waiting
-    ? `Other markers have the last ${counted(state.waiting, "answer")} open. Enter looks again.`
-    : `When the other questions are done too, run purrceptron feedback, then export.${unread}`;
+  Object.assign($("#still-open"), {
+    hidden: !state.waiting,
+    textContent: `Other markers have the last ${counted(state.waiting, "answer")} open. Enter looks again.`,
+  });
+  Object.assign($("#left-out"), {
+    hidden: !state.left_out,
+    textContent: `${counted(state.left_out, "submission")} could not be shown here. See the review queue.`,
+  });
 }
 
 function timeLeft(state) {
@@ -78,6 +84,7 @@ function timeLeft(state) {
 
 function showMark() {
   showTicks(mark?.draft.items ?? []);
+  $("#same").textContent = last ? `Same: ${number(scoreOf(last, rubric) ?? 0)}` : "Same as last";
   $("#keep").hidden = !mark?.draft.waits;
   if (!mark) return;
   const { draft, failure, isSaved } = mark;
@@ -139,6 +146,7 @@ async function go(to, start) {
   const hasMoved = await show(to, start);
   if (from && to !== "here" && from.id !== mark?.id) visited.push(from.id);
   if (to === "unmarked" && hasMoved && from?.id === mark.id) toast("This is the last one left for you.");
+  else if (to === "unmarked" && from && !hasMark && from.auto === null) toast("Skipped. It will come round again.");
   if (to !== "unmarked" && !hasMoved) toast("There are no more answers that way.");
 }
 
@@ -195,16 +203,19 @@ function described(decision) {
 
 async function offerChoice(unsaved) {
   refused = unsaved;
+  unsaved.isShown = null;
   unsaved.isShown = await show("here", unsaved.id, { refresh: true }).catch(() => false);
   const choice = $("#choice").content.cloneNode(true);
-  $("[data-press=m]", choice).hidden = !unsaved.isShown;
+  if (!unsaved.isShown) $("[data-press=m]", choice).lastChild.data = " Try to open that answer again";
   showTrouble("Not saved", `${unsaved.failure.message} Yours was: ${described(unsaved.draft)}.`, choice);
 }
 
 function resolve(useMine) {
   const { draft, isShown } = refused;
-  if (useMine && !isShown) return;
+  if (isShown === null) return; // the answer is still on its way
+  if (useMine && !isShown) return offerChoice(refused);
   refused.forget();
+  undoable = undoable.filter((step) => step.id !== refused.id);
   if (mark === refused) mark = null;
   refused = null;
   clearTrouble();
@@ -325,7 +336,8 @@ async function begin() {
     await show("here", kept.id);
     toast("Saved the mark that was waiting in this browser.");
   }
-  setInterval(() => !isBusy && Date.now() - lastKeyAt < IDLE_MS && pulse(), PULSE_MS);
 }
 
+// A desk that was left open lets go of its answer.
+setInterval(() => !isBusy && Date.now() - lastKeyAt < IDLE_MS && pulse(), PULSE_MS);
 attempt(begin);

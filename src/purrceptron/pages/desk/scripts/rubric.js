@@ -34,8 +34,11 @@ function rowOf(item, position) {
 }
 
 function showTicks(ids) {
-  $$("#items .tick").forEach((tick, position) =>
-    tick.setAttribute("aria-checked", ids.includes(rubric.items[position].id)));
+  $$("#items .tick").forEach((tick, position) => {
+    const { id } = rubric.items[position];
+    tick.setAttribute("aria-checked", ids.includes(id));
+    tick.classList.toggle("as-last", !ids.length && Boolean(last?.items.includes(id)));
+  });
 }
 
 function choose(action, prompt) {

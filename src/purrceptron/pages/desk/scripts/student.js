@@ -65,6 +65,12 @@ async function doing(action, done, failed) {
   toast(done);
 }
 
+// A release cannot be undone, so one stray key must not make it.
+function askAgain(button) {
+  button.dataset.isSure = true;
+  button.lastChild.data = " Once more, to release it";
+}
+
 async function release() {
   if ($("form.edited")) throw new Failure("A score below is changed and not saved. Save it first.", true);
   await knowMarker();
@@ -107,7 +113,9 @@ document.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) event.target.form?.requestSubmit();
 });
 document.addEventListener("click", ({ target }) => {
-  if (target.closest("#release")) doing(release, "Released. L goes back to the list.", "Not released");
+  const releasing = target.closest("#release");
+  if (releasing?.dataset.isSure) doing(release, "Released. L goes back to the list.", "Not released");
+  else if (releasing) askAgain(releasing);
   if (target.closest("#explain")) explain(target.closest("#explain"));
 });
 $$("[data-file]").forEach((details) => (details.ontoggle = () => preview(details)));
