@@ -12,7 +12,7 @@ from purrceptron.course import Problem
 _EXAMPLE = 'such as "2026-10-01 23:59 Europe/London" or "1 Oct 2026 5pm -05:00"'
 _OFFSET = r"(?P<sign>[+-])(?P<hours>1[0-4]|0?\d)(?::?(?P<minutes>[0-5]\d))?"
 _ZONE_AT_END = re.compile(
-    rf"(?:\s(?:UTC|GMT)?|(?<=:\d\d)|(?<=[ap]m)){_OFFSET}$"
+    rf"(?:\s(?:UTC ?|GMT ?)?|(?<=:\d\d)|(?<=[ap]m)){_OFFSET}$"
     r"|(?<=\d)Z$|\s(?:Z|UTC|GMT|AoE|[a-z]+/[a-z][\w/+-]*)$",
     re.IGNORECASE,
 )
@@ -32,7 +32,7 @@ def read_time(typed: str, now: datetime) -> tuple[datetime, str]:
     """The time, and its zone as `zone_called` takes it. With no year, it is the nearest to now."""
     typed = " ".join(typed.split())
     found = _ZONE_AT_END.search(typed)
-    name = found[0].strip() if found else ""
+    name = found[0].replace(" ", "") if found else ""
     zone = zone_called(name)
     time = _on_the_clock(typed[: found.start()] if found else typed, now).replace(tzinfo=zone)
     if not tz.datetime_exists(time):
@@ -86,6 +86,7 @@ def _on_the_clock(typed: str, now: datetime) -> datetime:
     if "midnight" in typed.lower():
         raise Problem("Midnight may start the day or end it. Write 23:59 or 00:00.")
     text = re.sub(r"(?i)\b(12 ?)?(noon|midday)\b", "12:00", typed)
+    text = re.sub(r"(?i)(?<= )(\d\d?)\.(\d\d)(?= ?[ap]m|$)", r"\1:\2", text)  # 5.30pm
     # What differs between two readings came from their defaults, and was not typed.
     time, other = _parsed(text, datetime(2000, 1, 1, 0)), _parsed(text, datetime(2004, 3, 15, 1))
     if (time.month, time.day) != (other.month, other.day):
@@ -98,7 +99,7 @@ def _on_the_clock(typed: str, now: datetime) -> datetime:
         )
     if time.year != other.year:
         time = _nearest(time, now)
-    elif not (2000 <= time.year < 2100 and re.search(rf"{time.year}|\d[-/.]\w+[-/.]\d", text)):
+    elif not _is_meant(time.year, text, now):
         raise Problem(f'"{typed}" seems to be in {time.year}. Write it out in full, {_EXAMPLE}.')
     if time.hour != other.hour:
         time = time.replace(hour=23, minute=59, second=59)
@@ -106,6 +107,13 @@ def _on_the_clock(typed: str, now: datetime) -> datetime:
     if weekday and weekday[1].lower() != f"{time:%a}".lower():
         raise Problem(f"{_day(time)} is a {time:%A}, not a {weekday[0]}. Mend one of them.")
     return time
+
+
+def _is_meant(year: int, text: str, now: datetime) -> bool:
+    """In "1 Oct 17" the last number may be an hour, and in "26-10-01" a day."""
+    if str(year) in text:
+        return 2000 <= year < 2100
+    return abs(year - now.year) <= 1 and bool(re.search(r"\d[-/.]\w+[-/.]\d", text))
 
 
 def _parsed(text: str, default: datetime, dayfirst: bool = False) -> datetime:
