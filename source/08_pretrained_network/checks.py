@@ -84,7 +84,7 @@ def strided_conv_cases(rng, master):
 strided_conv = Exercise(
     "strided_conv",
     strided_conv_cases,
-    example=(np.arange(1.0, 7).reshape(1, 2, 3, 1), np.ones((3, 3, 1, 1)), 2),
+    example=(np.arange(1.0, 7).reshape(1, 1, 3, 2), np.array([[[[10.0], [1.0]]]]), 2),
     returns="Z",
     arrays=True,
     atol=1e-5,
