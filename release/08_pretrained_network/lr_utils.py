@@ -7,8 +7,6 @@ imported where they are used, so that finding the data costs nothing.
 import hashlib
 import importlib
 import os
-import zipfile
-import zlib
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,6 +20,7 @@ Pixels = NDArray[np.uint8]
 Labels = NDArray[np.int64]
 
 FILES = {"train": "train_catvnoncat.h5", "test": "test_catvnoncat.h5"}
+DRAWINGS = {"swapped": ("usual", "swapped"), "varied": ("pictures", "kinds")}  # with their arrays
 CLASSES = (b"non-cat", b"cat")
 CLASSIC_SHA256 = {
     "train": "fbe56ab67c3ae28d564e3a644189117976d6b31af0a3ce9bb17dbf22908af242",
@@ -70,7 +69,7 @@ def load_swapped() -> tuple[Pixels, Pixels]:
     In `usual`, pale cats sit in dark scenes and dark cats in light ones, as in the drawn set. In
     `swapped` it is the other way round.
     """
-    drawings = _read_drawings("swapped")
+    drawings = read_drawings(find_drawings("swapped", Path.cwd()))
     return drawings["usual"], drawings["swapped"]
 
 
@@ -80,23 +79,8 @@ def load_varied() -> tuple[Pixels, NDArray[np.str_]]:
     Pictures have shape (3000, 32, 32, 3), with values from 0 to 255. kinds[i] says what picture i
     shows, such as "cat", "dog" or "boat". Half are cats.
     """
-    drawings = _read_drawings("varied")
+    drawings = read_drawings(find_drawings("varied", Path.cwd()))
     return drawings["pictures"], drawings["kinds"]
-
-
-def _read_drawings(name: str) -> dict[str, NDArray[Any]]:
-    homes = filter(None, (find_home(Path.cwd()), _packaged()))
-    path = next(filter(os.path.isfile, (home / "drawn" / f"{name}.npz" for home in homes)), None)
-    if path is None:
-        raise DataError(
-            f"There is no datasets/drawn/{name}.npz in {Path.cwd()} or above it. Put the course's "
-            "datasets folder beside the notebook, or unzip the whole handout again."
-        )
-    try:
-        with np.load(path) as file:
-            return dict(file)
-    except (OSError, ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
-        raise DataError(f"{path} is damaged: {error}. {_cure(path)}") from None
 
 
 def load_image(path: str | os.PathLike[str], size: int = SIZE) -> Pixels:
@@ -233,6 +217,25 @@ def _read_part(path: Path, part: str, cure: str) -> tuple[Pixels, Labels]:
             return x[()], y[()].astype(np.int64).reshape(1, -1)
     except (OSError, KeyError, ValueError, TypeError, AttributeError, RuntimeError) as error:
         raise DataError(f"{path} is damaged, or is not a cat data set: {error}. {cure}") from None
+
+
+def find_drawings(name: str, start: Path) -> Path:
+    """One of DRAWINGS, whichever set is in use. An older course gets the installed package's."""
+    for home in filter(None, (find_home(start), _packaged())):
+        if os.path.isfile(path := home / "drawn" / f"{name}.npz"):
+            return path
+    raise DataError(
+        f"There is no datasets/drawn/{name}.npz in {start} or above it. Put the course's "
+        "datasets folder beside the notebook, or unzip the whole handout again."
+    )
+
+
+def read_drawings(path: Path) -> dict[str, NDArray[Any]]:
+    try:
+        with path.open("rb") as content, np.lib.npyio.NpzFile(content) as file:
+            return {name: file[name] for name in DRAWINGS[path.stem]}
+    except Exception as error:  # the zip, its compression and numpy's header each have their own
+        raise DataError(f"{path} is damaged: {error}. {_cure(path)}") from None
 
 
 def is_drawn(path: Path) -> bool:
