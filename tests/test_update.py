@@ -18,6 +18,7 @@ from making import L2, LESSONS, REPOSITORY, SMALL, blank, code, solved, submit, 
 from purrceptron import gradebook
 from purrceptron.build import copies
 from purrceptron.build.renew import fingerprints, first_release, read_files
+from purrceptron.build.workspace import is_spare
 from purrceptron.cli import main
 from purrceptron.cli import update as command
 from purrceptron.course import Course
@@ -146,7 +147,9 @@ def test_a_mended_lesson_goes_beside_the_work(package, workspace, work):
     mend(package)
     assert f"Updated {L2}_updated." in update(workspace)
     assert read_files(workspace / f"{L2}_updated") == read_files(package / "release" / L2)
+    assert is_spare(workspace / f"{L2}_updated" / NOTEBOOK)
     edit(workspace / f"{L2}_updated" / NOTEBOOK)
+    assert not any(map(is_spare, workspace.glob("*/*.ipynb")))
     mend(package)
     assert f"in {L2}_updated_2." in update(workspace)
     shutil.rmtree(workspace / f"{L2}_updated_2")

@@ -17,6 +17,7 @@ from purrceptron.recover.identify import lessons_in
 
 RECORD = ".copied.json"
 WELCOME = "Welcome.ipynb"
+_UPDATED = "_updated"
 
 
 def workspace_for(here: Path) -> Path:
@@ -61,8 +62,15 @@ def renew_lesson(record: Record, name: str, fresh: Files, is_named: bool) -> str
 
 
 def _names(lesson: str) -> Iterator[str]:
-    yield from (lesson, f"{lesson}_updated")
-    yield from (f"{lesson}_updated_{number}" for number in itertools.count(2))
+    yield from (lesson, lesson + _UPDATED)
+    yield from (f"{lesson}{_UPDATED}_{number}" for number in itertools.count(2))
+
+
+def is_spare(notebook: Path) -> bool:
+    """Whether it was put beside the student's work, and not yet begun."""
+    folder = notebook.resolve().parent
+    copied = read_record(folder.parent).digests.get(f"{folder.name}/{notebook.name}")
+    return _UPDATED in folder.name and copied == fingerprint(notebook.name, notebook.read_bytes())
 
 
 def _renewal(record: Record, name: str, fresh: Files) -> Renewal:

@@ -57,12 +57,13 @@ def check(notebooks: tuple[Path, ...], as_json: bool) -> None:
 
     With no notebook, show your progress over the workspace. Exits with 1 unless everything passes.
     """
-    from purrceptron.build.workspace import workspace_for
+    from purrceptron.build.workspace import is_spare, workspace_for
     from purrceptron.cats.settings import data_files
     from purrceptron.grade.own_work import check_notebooks, notebooks_in
 
     places = notebooks or (Path.cwd() if notebooks_in(Path.cwd()) else workspace_for(Path.cwd()),)
     paths = [path for each in places for path in (notebooks_in(each) if each.is_dir() else [each])]
+    paths = [path for path in paths if path in notebooks or not is_spare(path)] or paths
     if not paths:
         raise Problem("There is no lesson here. Name a notebook, or start with `purrceptron lab`.")
     results = list(check_notebooks(paths, data_files))
