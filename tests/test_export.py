@@ -4,7 +4,7 @@ import re
 import shutil
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from lms_files import (
     LESSON,
@@ -324,18 +324,29 @@ def test_the_template_is_never_the_output(graded, tmp_path):
 
 
 @settings(max_examples=60)
-@given(st.sampled_from([GRADEBOOK, WORKSHEET]), st.data())
-def test_a_damaged_template_never_gives_a_grade_to_another_student(graded, template, data):
+@given(
+    st.sampled_from([GRADEBOOK, WORKSHEET]),
+    st.integers(0, len(WORKSHEET)),
+    st.integers(0, 40),
+    st.text(',;"\n\r 0.²', max_size=3),
+)
+@example(GRADEBOOK, 0, 0, "")
+@example(WORKSHEET, 0, 0, "")
+@example(GRADEBOOK, GRADEBOOK.index(",101,") + 1, 3, "0")
+def test_a_damaged_template_never_gives_a_grade_to_another_student(
+    graded, template, start, length, patch
+):
     text = template.format(*EMPTY)
-    start = data.draw(st.integers(0, len(text)))
-    patch, length = data.draw(st.text(',;"\n\r 0.²', max_size=3)), data.draw(st.integers(0, 40))
     path, output = graded.root.parent / "damaged.csv", graded.root.parent / "out.csv"
     path.write_text(text[:start] + patch + text[start + length :])
     output.unlink(missing_ok=True)
     said = purrceptron(graded, "export", 2, "--template", path, "--output", output, status=None)
     assert output.exists() != said.startswith("Error: ")
     owners = {"13.5": {"101", "11"}, "10": {"s06"}}
-    for row in read_csv(output) if output.exists() else []:
-        words = set(re.findall(r"s06|[0-9]+", " ".join(row)))
-        if not any("Points Possible" in cell for cell in row):
-            assert all(words & owners[cell] for cell in row if cell in owners), row
+    rows = read_csv(output) if output.exists() else []
+    rows = [row for row in rows if not any("Points Possible" in cell for cell in row)]
+    given_to = [(cell, row) for row in rows for cell in row if cell in owners]
+    for grade, row in given_to:
+        assert set(re.findall(r"s06|[0-9]+", " ".join(row))) & owners[grade], row
+    if not patch and not length:
+        assert sorted(grade for grade, _ in given_to) == ["10", "13.5"]

@@ -98,7 +98,7 @@ def check_the_names_come_through(course, names, formgrader):
         # The report names only those who went wrong or need attention, as these two always do.
         if student in report or name in ("=1+1", "<b>"):
             assert html.escape(name) in report
-    assert html.escape(COMMENT) in pages[next(iter(names))]
+    assert COMMENT in pages[next(iter(names))]
     grades(course)
     table = {row["student_id"]: row for row in read_table(course.root.parent / "grades.csv")}
     assert [table[s]["last_name"] for s in names] == [n.replace("=", "'=") for n in names.values()]
@@ -218,8 +218,7 @@ def test_a_term_with_the_exchange(tmp_path, formgrader):
     submit("s01", answered(course))
     submit("s02", answered(course, sigmoid=SLY))
     submit("s03", answered(course, sigmoid="sigmoid = abs"))
-    due = datetime.now(UTC).strftime("%Y-%m-%d %H:%M:%S.%f UTC")
-    nbgrader(course.root, "db", "assignment", "add", LESSON, f"--duedate={due}")
+    purrceptron(course, "due", LESSON, datetime.now(UTC).isoformat())
     submit("s04", answered(course))
     nbgrader(course.root, "collect", LESSON)
     grade(course)

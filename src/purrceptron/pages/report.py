@@ -165,7 +165,7 @@ def _concerns(course: Course, standing: Standing, judged: list[Mark]) -> dict[st
         concerns[standing.status] = ""
     if standing.review:
         concerns["needs_review"] = " ".join(standing.review)
-    if standing.late:
+    if standing.late or standing.penalty:
         concerns["late"] = f"{standing.penalty:g} points off" if standing.penalty else ""
     return concerns
 
