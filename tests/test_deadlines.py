@@ -38,7 +38,9 @@ def due_date(course, lesson=LESSON):
 
 def hand_in(course, **times):
     for student, at in times.items():
-        (submit(course.root, student, solved(course).encode()).parent / "timestamp.txt").write_text(at)
+        (submit(course.root, student, solved(course).encode()).parent / "timestamp.txt").write_text(
+            at
+        )
     purrceptron(course, "grade", "--jobs", 1)
 
 
@@ -47,7 +49,9 @@ def late(course):
     with open_gradebook(course) as book:
         found = [s for s in book.assignment_submissions(LESSON) if s.total_seconds_late]
         seconds = {each.student.id: each.total_seconds_late for each in found}
-        penalised = {s.student.id for s in book.assignment_submissions(LESSON) if s.late_submission_penalty}
+        penalised = {
+            s.student.id for s in book.assignment_submissions(LESSON) if s.late_submission_penalty
+        }
     purrceptron(course, "export", "--output", "grades.csv")
     rows = read_table(course.root / "grades.csv")
     assert {row["student_id"] for row in rows if row["late"] == "yes"} == set(seconds) == penalised
@@ -77,7 +81,13 @@ def test_dates_as_people_type_them(typed, utc):
 @given(st.datetimes(datetime(2001, 1, 1), datetime(2098, 1, 1)), st.integers(-48, 56), st.data())
 def test_a_date_is_never_read_as_another(clock, quarters, data):
     clock, ahead = clock.replace(second=0, microsecond=0), timedelta(minutes=15 * quarters)
-    forms = ["%Y-%m-%d %H:%M", "%a %d %B %Y %I:%M %p", "%b %d, %Y %H:%M", "%d/%m/%Y %H:%M", "%m/%d/%Y %H:%M"]
+    forms = [
+        "%Y-%m-%d %H:%M",
+        "%a %d %B %Y %I:%M %p",
+        "%b %d, %Y %H:%M",
+        "%d/%m/%Y %H:%M",
+        "%m/%d/%Y %H:%M",
+    ]
     form, (hours, minutes) = data.draw(st.sampled_from(forms)), divmod(abs(quarters) * 15, 60)
     typed = f"{clock:{form}} {'-' if quarters < 0 else '+'}{hours:02}{minutes:02}"
     if "/" in form and clock.month != clock.day <= 12:

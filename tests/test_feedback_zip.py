@@ -90,7 +90,10 @@ def test_canvas_gives_each_page_to_its_author(course):
 def test_moodle_gives_each_page_to_its_author(course):
     names = {"11": "Sam Lee", "12": "Sam Lee", "13": "~Zoë_11 O'Neil", "14": "Group A-Li Lei"}
     files = {moodle(name, number): number for number, name in names.items()}
-    files |= {"Group 1_15_assignsubmission_file_a.ipynb": "15", moodle("Sam Lee", 11, "b.txt"): "11"}
+    files |= {
+        "Group 1_15_assignsubmission_file_a.ipynb": "15",
+        moodle("Sam Lee", 11, "b.txt"): "11",
+    }
     collect(course, files | {"Default group_assignsubmission_file/a.ipynb": "nobody"})
     said, authors = packed(course)
     for is_old in (False, True):

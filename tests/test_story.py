@@ -64,7 +64,13 @@ def graded(tmp_path_factory):
         "half": {"average": HALF},
     }.items():
         name = "final (1).ipynb" if student == "sum2" else None
-        submit(root, student, small_work(root, why="It is short.", spread=SPREAD, **changes), SMALL, name)
+        submit(
+            root,
+            student,
+            small_work(root, why="It is short.", spread=SPREAD, **changes),
+            SMALL,
+            name,
+        )
     (course.submitted("late", SMALL) / "timestamp.txt").write_text("2026-10-02 09:00:00 UTC")
     purrceptron(course, "grade", "--jobs", 1)
     return course
@@ -172,7 +178,7 @@ def test_only_what_needs_attention_is_listed_there(course):
 
 
 def test_rubric_items_and_comments_reach_the_student_and_the_report(course):
-    cause, vague = Item("a", 4, "Names the **cause**, $x^2$"), Item("b", -1, "Vague")
+    cause, vague = Item("a", -1, "No **cause**, $x^2$"), Item("b", -2, "Vague")
     with open_gradebook(course) as book:
         (cell,) = [each for each in cells_of_lesson(book.db, SMALL) if each.name == "why"]
         for item in (vague, cause):
@@ -186,12 +192,13 @@ def test_rubric_items_and_comments_reach_the_student_and_the_report(course):
             give(book.db, cell, {submitted: shown.seen}, Decision(), decision, "marker")
         book.db.commit()
     pages = feedback(course)
-    listed = "−1 Vague +4 Names the cause, x2 +0.5 Adjusted for this answer. Try 1m, slowly."
-    assert listed in Page(pages["sum1"]).text and "3.5 / 5" in Page(pages["sum1"]).text
+    listed = "5 Full marks, to start from. −2 Vague −1 No cause, x2 +0.5 Adjusted for this answer."
+    assert f"{listed} Try 1m, slowly." in Page(pages["sum1"]).text
+    assert "2.5 / 5" in Page(pages["sum1"]).text
     assert pages["sum1"].count("<strong>cause</strong>") == 1 and "<mfrac>" in pages["sum1"]
     assert "Vague" not in pages["right"]
     assert section(report(course), "Commonest rubric items").endswith(
-        "2 marked 2 Names the cause, x2 +4 right sum1 1 Vague −1 sum1"
+        "2 marked 2 No cause, x2 −1 right sum1 1 Vague −2 sum1"
     )
 
 
@@ -236,7 +243,9 @@ def test_nobody_is_told_to_start_with_an_exercise_that_was_added_later(course):
         graded_cell("answer", "how", "def how():\n    return 'By adding.'", 1)
         | {"cell_type": "code", "outputs": [], "execution_count": None},
     ]
-    edit_master(course.root, lambda nb: nb.update(cells=nb["cells"][:2] + new + nb["cells"][2:]), SMALL)
+    edit_master(
+        course.root, lambda nb: nb.update(cells=nb["cells"][:2] + new + nb["cells"][2:]), SMALL
+    )
     purrceptron(course, "build", SMALL)
     fresh = small_work(course.root, how="# a *note*\nhow = 2 * 3 * 4")
     released = json.loads((course.release(SMALL) / f"{SMALL}.ipynb").read_bytes())
