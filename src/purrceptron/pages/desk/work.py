@@ -4,7 +4,7 @@ import base64
 import html
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -54,20 +54,24 @@ def answered(
     originals = {cell["id"]: cell["source"] for cell in released}
     at = next((n for n, cell in enumerate(cells) if grade_id(cell) == name), len(cells))
     added = [n for n, cell in enumerate(cells) if cell["id"] not in originals]
+    changed = [n for n, cell in enumerate(cells) if n in added or _is_edited(cell, originals)]
+    answer = next((a for a in result.answers if (a.notebook, a.cell) == (notebook, name)), None)
+
+    def shown(positions: list[int], without: Collection[int] = ()) -> list[Shown]:
+        return [_shown(cells[n]) for n in sorted(positions) if n not in without]
+
     if question.is_task:
         # Its work is what the student wrote from there to the next question, or else anywhere.
-        changed = [n for n, cell in enumerate(cells) if n in added or _is_edited(cell, originals)]
         asked = [n for n, cell in enumerate(cells) if role(cell) in ("task", "answer") and n > at]
         near = [n for n in changed if at < n < min(asked, default=len(cells))]
-        rest = [n for n in changed if n not in near]
-        return Answered([_shown(cells[n]) for n in near], [_shown(cells[n]) for n in rest])
-    text = next((a.text for a in result.answers if (a.notebook, a.cell) == (notebook, name)), "")
+        return Answered(shown(near), shown(changed, near))
+    if not (answer and answer.text):
+        # Unless it is certainly blank, the answer may be a remark in any cell.
+        return Answered([], [] if answer and answer.blank else shown(changed))
     if question.is_code and cells[at:]:
-        near = [n for n in added if cells[n]["source"].strip() in text and abs(n - at) < 20]
-        own = [_shown(cells[n]) for n in sorted([at, *near])] if text else []
-    else:
-        near, own = [], [Shown(text, question.is_code)] if text else []
-    return Answered(own, [_shown(cells[n]) for n in added if n not in near])
+        near = [at, *(n for n in added if cells[n]["source"].strip() in answer.text)]
+        return Answered(shown(near), shown(added, near))
+    return Answered([Shown(answer.text, question.is_code)], shown(added))
 
 
 def _marking_cells(course: Course, result: Result, notebook: str) -> list[Cell]:
