@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from purrceptron.build.markers import regions
+from purrceptron.selfcheck.locate.edits.confusions import SIGNS
 
 Change = tuple[str, str, ast.AST]  # the id of the slip, the words for it, the new node
 
@@ -19,23 +20,8 @@ class Mutant:
     source: str
 
 
-_SIGNS: dict[type[ast.AST], str] = {
-    ast.Add: "+",
-    ast.Sub: "-",
-    ast.Mult: "*",
-    ast.Div: "/",
-    ast.MatMult: "@",
-    ast.Pow: "**",
-    ast.FloorDiv: "//",
-    ast.Mod: "%",
-    ast.Lt: "<",
-    ast.LtE: "<=",
-    ast.Gt: ">",
-    ast.GtE: ">=",
-    ast.Eq: "==",
-    ast.NotEq: "!=",
-}
-_OPERATOR = {sign: kind for kind, sign in _SIGNS.items()}
+_OPERATOR = {sign: kind for kind, sign in SIGNS.items()}
+# Apart from the search's own tables, so that a gap in those is not a gap here too.
 _CONFUSED = {
     "+": "- *",
     "-": "+",
@@ -143,7 +129,7 @@ def _changes(node: ast.AST, names: list[str]) -> Iterator[Change]:
 
 
 def _operators(node: ast.BinOp | ast.AugAssign | ast.Compare) -> Iterator[Change]:
-    sign = _SIGNS.get(type(node.ops[0] if isinstance(node, ast.Compare) else node.op), "")
+    sign = SIGNS.get(type(node.ops[0] if isinstance(node, ast.Compare) else node.op), "")
     for other in _CONFUSED.get(sign, "").split():
         new, operator = copy.copy(node), _OPERATOR[other]()
         vars(new).update({"op": operator, "ops": [operator]})
@@ -151,7 +137,7 @@ def _operators(node: ast.BinOp | ast.AugAssign | ast.Compare) -> Iterator[Change
 
 
 def _operands(node: ast.BinOp) -> Iterator[Change]:
-    left, right, sign = node.left, node.right, _SIGNS.get(type(node.op), "")
+    left, right, sign = node.left, node.right, SIGNS.get(type(node.op), "")
     for kept, lost in ((left, right), (right, left)):
         what = "a term" if sign in "+-" else "a factor"
         if isinstance(lost, ast.Name | ast.Constant):

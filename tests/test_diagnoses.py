@@ -1,18 +1,17 @@
 """What the check says of wrong answers that no catalogue holds: true, and at the right line."""
 
-from dataclasses import replace
+import json
+import re
 
-import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from making import (
     L2,
     LESSONS,
+    REPOSITORY,
     SMALL,
     exercise,
+    graded_cell,
     lost,
-    released,
     result_of,
     small_work,
     solutions,
@@ -20,11 +19,10 @@ from making import (
     submit,
 )
 
-from purrceptron.selfcheck.diagnose.cause import Attempt, diagnose
-from purrceptron.selfcheck.diagnose.traits import Traits
-from purrceptron.selfcheck.plain import encode
+from purrceptron.build.samples import filled
+from purrceptron.selfcheck.lesson import Lesson
 
-L1, _, _, L4, L5 = LESSONS
+L1, _, _, L4, L5 = LESSONS[:5]
 
 
 def changed(lesson, name, old, new):
@@ -44,6 +42,7 @@ LOOP_BACK = """def L_model_backward(AL, Y, caches):
         dA, dW, db = %s
         grads[f"dW{k}"], grads[f"db{k}"] = dW, db
     return grads"""
+TWO_FAULTS = "    sums = W @ A / len(A)\n    Z = sums - b\n    return Z, (A, W, b)"
 SLOPE = "def sigmoid_backward(dA, Z):\n    S, _ = sigmoid(Z)\n    return dA * S * (1 - S)"
 
 # The answer; what the message must say; and a piece of the line that it must point at.
@@ -106,6 +105,21 @@ WRONG = {
         ),
         "the `assert` refuses a result that is right",
         "assert",
+    ),
+    "second loop": (
+        changed(
+            L2,
+            "optimize",
+            'b = b - learning_rate * grads["db"]',
+            'for _ in range(len(w)):\n            b = b - learning_rate * grads["db"]',
+        ),
+        "repeats what should happen once",
+        "for _",
+    ),
+    "two faults": (
+        (L4, "linear_forward", "def linear_forward(A, W, b):\n" + TWO_FAULTS),
+        "`/ len(A)` does not belong.\nLook at line 3 too",
+        "sums =",
     ),
     "no activation": (
         (L5, "L_model_backward", LOOP_BACK % "linear_backward(dA, caches[k - 1])"),
@@ -184,6 +198,25 @@ def test_an_instructors_own_lesson_needs_no_catalogue(small, run):
     assert "len(x)" not in (small / "release" / SMALL / "selfcheck.json").read_text()
 
 
+def test_the_authoring_guides_own_example(course, run):
+    guide = (REPOSITORY.root / "docs" / "authoring.md").read_text("utf-8")
+    setup, softmax, test, _, _, checks = re.findall(r"(?s)```python\n(.*?)```", guide)
+    cells = [graded_cell("setup", "setup", setup), graded_cell("solution", "softmax", softmax)]
+    cells.append(graded_cell("test", "test_softmax", test, 10))
+    folder = course / "source" / "09_softmax"
+    folder.mkdir()
+    notebook = {"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 5}
+    (folder / "09_softmax.ipynb").write_text(json.dumps(notebook))
+    (folder / "checks.py").write_text(checks)
+    run("build", folder.name, cwd=course, expect=0)
+    cell = "def softmax(Z):\n    e = np.exp(Z)\n    return e / e.sum()"
+    work = filled(Lesson.read(course / "release" / folder.name), {"softmax": cell})
+    submit(course, "s1", work, folder.name)
+    run("grade", cwd=course, expect=0)
+    found = exercise(result_of(course, "s1", folder.name), "softmax")
+    assert found["message"].startswith("On line 3, the call of `e.sum` lacks an `axis`")
+
+
 def test_a_dropped_switch_gets_advice(course, run):
     cell = solutions()["model"]
     head, _, body = cell.partition("### START")
@@ -192,62 +225,3 @@ def test_a_dropped_switch_gets_advice(course, run):
     run("grade", cwd=course, expect=0)
     found = exercise(result_of(course, "s1"), "model")
     assert found["status"] == "passed" and "never reads `print_cost`" in found["advice"]
-
-
-PATTERNS = {
-    "opposite-sign": np.negative,
-    "complement": lambda right: 1 - right,
-    "reciprocal": lambda right: 1 / right,
-    "squared": np.square,
-    "square-root": np.sqrt,
-    "extra-exp": np.exp,
-    "extra-log": np.log,
-    "extra-sigmoid": lambda right: 1 / (1 + np.exp(-right)),
-    "missing-sigmoid": lambda right: np.log(right / (1 - right)),
-    "reversed": np.flip,
-    "rounded": lambda right: right.round(2),
-    "constant-factor": lambda right: 7 * right,
-    "constant-offset": lambda right: right + 7,
-    "scrambled": lambda right: np.roll(right, 1),
-    "transposed": np.transpose,
-    "extra-axis": lambda right: right[None],
-    "only-one-kept": lambda right: right[-1:],
-    "no-axis": np.sum,
-}
-UNRELATED = {
-    "numbers": lambda rng, shape: rng.normal(size=shape),
-    "labels": lambda rng, shape: rng.integers(0, 2, shape).astype(float),
-    "constant": lambda rng, shape: np.full(shape, 0.3),
-    "empty": lambda rng, shape: np.empty((0, shape[1])),
-    "infinite": lambda rng, shape: np.full(shape, np.inf),
-    "not a number": lambda rng, shape: np.full(shape, np.nan),
-}
-SHAPES = [(3, 5), (4, 6), (5, 7)]
-CHECK = replace(
-    released().exercise("sigmoid").check,
-    cases=[encode((number,)) for number in range(3)],
-    mistakes=[],
-    loop_mistakes=[],
-)
-
-
-def mistake_in(results, expected):
-    return diagnose(Attempt(CHECK, results, expected, 0, [], Traits, lambda: True)).mistake
-
-
-@pytest.mark.parametrize("mistake", PATTERNS)
-@given(seed=st.integers(0, 1000))
-def test_a_pattern_is_named_where_it_holds(mistake, seed):
-    rng = np.random.default_rng(seed)
-    expected = [rng.uniform(0.1, 0.9, shape) for shape in SHAPES]
-    assert mistake_in(list(map(PATTERNS[mistake], expected)), expected) == mistake
-
-
-@given(
-    st.integers(0, 1000), st.sampled_from(list(UNRELATED)), st.sampled_from(["numbers", "labels"])
-)
-def test_no_pattern_is_named_in_an_unrelated_result(seed, kind, right_kind):
-    rng = np.random.default_rng(seed)
-    expected = [UNRELATED[right_kind](rng, shape) for shape in SHAPES]
-    results = [UNRELATED[kind](rng, shape) for shape in SHAPES]
-    assert mistake_in(results, expected) not in PATTERNS

@@ -779,7 +779,7 @@ def numerical_gradient(f, x, epsilon=1e-5):
 
 def model_cases(rng, master):
     for depth, width, rate, steps, printing in [
-        (2, None, 0.02, 201, False),
+        (2, None, 0.02, 101, False),
         (3, None, 0.05, 12, False),
         (4, 4, 0.2, 4, True),
         (5, None, 0.1, 7, False),

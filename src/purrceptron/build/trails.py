@@ -40,7 +40,7 @@ def trails_of(reference: Reference, name: str, check: Check) -> list[Trail]:
     trails = []
     for number, case in enumerate(check.cases):
         attempt = partial(try_case, case=case, probe=check.probe, namespace=None)
-        runs = [each.follow(attempt) for each in followers]
+        runs = [each.follow(attempt)[0] for each in followers]
         # A student's answer may take more statements than the master does.
         if runs and len(runs[0].events) < MAX_EVENTS // 2:
             trails.append(_trail(number, decode(case), runs))

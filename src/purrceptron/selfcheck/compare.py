@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from purrceptron.selfcheck.crash import Crash
 from purrceptron.selfcheck.lesson import Check
 from purrceptron.selfcheck.plain import kind_of
 from purrceptron.selfcheck.verdict import listed
@@ -30,6 +32,29 @@ class Part:
     got: NDArray[Any]
     want: NDArray[Any]
     right: bool
+
+
+class Stage(IntEnum):
+    """Where a result goes wrong, from the soonest on."""
+
+    ERROR = 0
+    FORM = 1
+    SHAPE = 2
+    VALUE = 3
+    RIGHT = 4
+
+
+def compared(got: Any, want: Any, check: Check) -> tuple[Stage, list[Part]]:
+    """`got` may be a Crash."""
+    if isinstance(got, Crash):
+        return Stage.ERROR, []
+    try:
+        found = parts(got, want, check)
+    except Malformed:
+        return Stage.FORM, []
+    if any(part.got.shape != part.want.shape for part in found):
+        return Stage.SHAPE, found
+    return Stage.RIGHT if all(part.right for part in found) else Stage.VALUE, found
 
 
 def close(got: Any, want: Any, check: Check) -> Any:

@@ -6,9 +6,9 @@ from dataclasses import replace
 from typing import Any, Protocol
 
 from purrceptron.selfcheck.cards import PRINTED
-from purrceptron.selfcheck.compare import faults
+from purrceptron.selfcheck.compare import Stage, compared
 from purrceptron.selfcheck.crash import Crash, Printed
-from purrceptron.selfcheck.diagnose.cause import Attempt, case_to_show, diagnose
+from purrceptron.selfcheck.diagnose.cause import Attempt, diagnose
 from purrceptron.selfcheck.diagnose.traits import Traits, has_loop, traits_of, unused_arguments
 from purrceptron.selfcheck.lesson import Check, Lesson
 from purrceptron.selfcheck.plain import decode, encode
@@ -53,7 +53,7 @@ class LocalAnswers:
 
 
 def is_right(got: Any, want: Any, check: Check) -> bool:
-    return not isinstance(got, Crash) and not faults(got, want, check)
+    return compared(got, want, check)[0] is Stage.RIGHT
 
 
 def judge(lesson: Lesson, name: str, answers: Answers) -> Verdict:
@@ -65,12 +65,17 @@ def judge(lesson: Lesson, name: str, answers: Answers) -> Verdict:
         message = f"`{name}` is no longer a function: a later line assigns to it. Rename that one."
         return Verdict("error", message, "name-reused")
     expected = [decode(each) for each in check.expected]
-    results = [try_case(answer, case, check.probe, answers.namespace) for case in check.cases]
-    wrong = [i for i, got in enumerate(results) if not is_right(got, expected[i], check)]
+    results, printed = [], []
+    for case in check.cases:
+        printed.append(Printed())
+        with redirect_stdout(printed[-1]):
+            results.append(try_case(answer, case, check.probe, answers.namespace))
+    stages = [compared(*pair, check)[0] for pair in zip(results, expected, strict=True)]
+    wrong = [case for case, stage in enumerate(stages) if stage is not Stage.RIGHT]
     if not wrong:
         return passed(name, check, answers)
 
-    first = case_to_show(check, results, expected, wrong)
+    first = min(wrong, key=stages.__getitem__)
 
     def is_repeatable() -> bool:
         again = try_case(answer, check.cases[first], check.probe, answers.namespace)
@@ -90,10 +95,7 @@ def judge(lesson: Lesson, name: str, answers: Answers) -> Verdict:
     if not isinstance(results[first], Crash):
         evidence += [("Yours", shown(results[first], check.returns))]
     evidence += [("Expected", shown(expected[first], check.returns))]
-    printed = Printed()
-    with redirect_stdout(printed):
-        try_case(answer, check.cases[first], check.probe, answers.namespace)
-    evidence += [(PRINTED, printed.text.rstrip())]
+    evidence += [(PRINTED, printed[first].text.rstrip())]
     return replace(verdict, evidence=tuple(each for each in evidence if each[1]))
 
 

@@ -20,7 +20,6 @@ from purrceptron.selfcheck.diagnose.cause import NOT_ATTEMPTED
 from purrceptron.selfcheck.judge import LocalAnswers, judge
 from purrceptron.selfcheck.kernel_state import cell_not_run, failed_run, foreign_packages
 from purrceptron.selfcheck.lesson import CHECK_SECONDS, FILE, Exercise, Lesson, Test
-from purrceptron.selfcheck.locate.find import find
 from purrceptron.selfcheck.locate.location import with_location
 from purrceptron.selfcheck.saved import Saved
 from purrceptron.selfcheck.stamp import STAMP, cell_of, stamp
@@ -89,6 +88,8 @@ class _Checker:
             return verdict
 
         def search() -> Verdict:
+            from purrceptron.selfcheck.locate.find import find  # half of the checker's import time
+
             given = self.lesson.given_lines(name)
             # The search rewrites code of any kind, and the verdict stands without it.
             with suppress(Exception):

@@ -44,21 +44,6 @@ class Attempt:
         return [parts(got, want, self.check) for got, want in pairs]
 
 
-def case_to_show(check: Check, results: list[Any], expected: list[Any], failing: list[int]) -> int:
-    """The one that goes wrong soonest: by an error, in form, in shape, or else in value."""
-
-    def stage(case: int) -> int:
-        if isinstance(results[case], Crash):
-            return 0
-        try:
-            found = parts(results[case], expected[case], check)
-        except Malformed:
-            return 1
-        return 2 if any(part.got.shape != part.want.shape for part in found) else 3
-
-    return min(failing, key=stage)
-
-
 def diagnose(attempt: Attempt) -> Verdict:
     got = attempt.results[attempt.shown]
     if isinstance(got, Crash) and got.kind == "NotImplementedError" and attempt.traits.stub:

@@ -22,9 +22,13 @@ class Cell:
         self.starts = [0, *accumulate(map(len, self.bytes.splitlines(keepends=True)))]
 
     @cached_property
+    def nodes(self) -> list[ast.AST]:
+        return [node for top in self.definitions for node in ast.walk(top)]
+
+    @cached_property
     def statements(self) -> list[ast.stmt]:
         """Those inside its functions, in the order of their lines."""
-        found = [n for top in self.definitions for n in ast.walk(top) if isinstance(n, ast.stmt)]
+        found = [node for node in self.nodes if isinstance(node, ast.stmt)]
         acting = [n for n in found if not isinstance(n, _DEFINITIONS) and not _is_docstring(n)]
         return sorted(acting, key=lambda node: (node.lineno, node.col_offset))
 

@@ -5,7 +5,7 @@ import inspect
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from purrceptron.selfcheck.locate.cell import Cell, made_by, targets_of, value_o
 from purrceptron.selfcheck.locate.digests import digest_of_all, digests_in
 from purrceptron.selfcheck.locate.effort import TooCostly
 
+T = TypeVar("T")
 MAX_EVENTS = 250
 _WATCHER = "_purrceptron_watcher"
 
@@ -143,9 +144,9 @@ class Follower:
         self.watcher = _Watcher(cell.statements)
         self.answer = made_by(rewritten, namespace, **{_WATCHER: self.watcher})[name]
 
-    def follow(self, attempt: Callable[[Any], object]) -> Run:
+    def follow(self, attempt: Callable[[Any], T]) -> tuple[Run, T | None]:
         """`attempt` calls the answer that it is given."""
         run = self.watcher.run = Run()
         with suppress(TooCostly):
-            attempt(self.answer)
-        return run
+            return run, attempt(self.answer)
+        return run, None

@@ -2,23 +2,48 @@
 
 import ast
 from dataclasses import dataclass
+from functools import cached_property
 
+from purrceptron.selfcheck.crash import Crash
 from purrceptron.selfcheck.locate.cell import Cell, value_of
 from purrceptron.selfcheck.locate.digests import digests_in, is_telling
 from purrceptron.selfcheck.locate.follow import Event, Run
 from purrceptron.selfcheck.locate.location import Location
+from purrceptron.selfcheck.locate.trial import Outcome
 from purrceptron.selfcheck.locate.values import Doubted, Known, doubted_in, labelled, wrong_argument
 
 
 @dataclass(frozen=True)
 class Trace:
     cell: Cell
+    case: int
     run: Run
+    outcome: Outcome
     known: Known | None  # None for a case that is too long to have a trail
-    wrong_parts: set[int]  # digests
-    has_raised: bool
     given: list[str]  # the lines that the lesson gave
 
+    @cached_property
+    def wrong_parts(self) -> set[int]:
+        return set(digests_in(self.outcome.wrong))
+
+    @cached_property
+    def held(self) -> set[int]:
+        """The digests of its arguments, and of all that its statements made."""
+        arguments = [each.before for each in self.run.events[:1]]
+        return set(digests_in(arguments + [each.values for each in self.run.events]))
+
+    @property
+    def doubted_lines(self) -> set[int]:
+        return {each.event.statement.lineno for each in self._doubts}
+
+    def first_run_of(self, statement: ast.stmt) -> Event | None:
+        return next((each for each in self.run.events if each.statement is statement), None)
+
+    @property
+    def has_raised(self) -> bool:
+        return isinstance(self.outcome.got, Crash) and self.run.is_whole
+
+    @cached_property
     def _doubts(self) -> list[Doubted]:
         found = doubted_in(self.run, self.known, self.wrong_parts) if self.known else []
         return [each for each in found if self._is_own(each.event)]
@@ -34,7 +59,7 @@ class Trace:
     def suspects(self) -> list[Event]:
         """One run of each of the student's statements, the likeliest to be at fault first."""
         events = self.run.events
-        doubted = _one_each([each.event for each in self._doubts()])
+        doubted = _one_each([each.event for each in self._doubts])
         latest = events[-1].before if events else {}
         ordered = [
             *filter(_makes_a_lone_tuple, events),
@@ -52,7 +77,7 @@ class Trace:
     def location(self, is_shown: bool) -> Location:
         """A call is described only in the case that the student is shown."""
         # A value that merely differs from the master's is weaker evidence than an error.
-        doubts = [each for each in self._doubts() if each.is_misnamed or not self.has_raised]
+        doubts = [each for each in self._doubts if each.is_misnamed or not self.has_raised]
         events = [each.event for each in doubts] or (
             self.run.events[-1:] if self.has_raised else []
         )

@@ -4,11 +4,10 @@ import inspect
 import re
 import time
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
-from purrceptron.selfcheck.compare import Malformed, parts
+from purrceptron.selfcheck.compare import Stage, compared
 from purrceptron.selfcheck.crash import Crash
 from purrceptron.selfcheck.diagnose.traits import globals_reached
 from purrceptron.selfcheck.lesson import Check
@@ -16,31 +15,44 @@ from purrceptron.selfcheck.locate.cell import made_by
 from purrceptron.selfcheck.locate.digests import digest_of_text
 from purrceptron.selfcheck.locate.effort import Effort, TooCostly
 from purrceptron.selfcheck.locate.follow import kept
+from purrceptron.selfcheck.locate.sizes import MODEST, modest
 from purrceptron.selfcheck.plain import decode
 from purrceptron.selfcheck.trying import try_case
 
 # In steps, each of which takes about a microsecond and a half.
-BUDGET, _PER_RUN, _PER_CHARACTER = 120_000, 60, 0.25
+BUDGET = 105_000
+_PER_RUN, _PER_ARRAY, _PER_CHARACTER = 30, 8, 0.2
 # numpy uses up all memory, in one call, on a list that holds itself.
 _HOLDS_ITSELF = re.compile(r"\b(\w+)(\.append\(|\[[^=\n]*\] = )[\[(]*\1\b(?![\[. ])")
 _LONG_CASE = 4096
 _SECONDS = 1.5  # of the processor's, for work that steps do not show
 
 
-class Spent(Exception):
-    """The search has used its budget."""
+@dataclass(frozen=True)
+class Outcome:
+    """Of one version of the answer, on one case."""
+
+    got: Any
+    stage: Stage
+    wrong: dict[str, Any] | None  # its wrong parts, by label. None where it has no parts
+    misshapen: frozenset[str]
+
+    @property
+    def is_right(self) -> bool:
+        return self.stage is Stage.RIGHT
 
 
 class Trial:
-    def __init__(self, name: str, check: Check, namespace: dict[str, Any]) -> None:
+    def __init__(self, name: str, check: Check, namespace: dict[str, Any], is_brief: bool) -> None:
+        """A brief one leaves out the long cases."""
         self.name, self.check = name, check
         # Edited code gets copies of the data that the answer reads, and none of the rest.
         read = self.read = globals_reached(name, namespace, ())
         self.namespace = {
-            each: kept(value)
+            each: modest(kept(value))
             for each, value in namespace.items()
             if each in read or callable(value) or inspect.ismodule(value) or each[:2] == "__"
-        }
+        } | {"np": MODEST}
         # Edits call only what it or a right answer calls. Any other function might do harm.
         called = {digest for trail in check.trails for digest in trail.calls}
         self.functions = [
@@ -52,9 +64,17 @@ class Trial:
         self.expected = [decode(each) for each in check.expected]
         self.effort, self.deadline = Effort(namespace), time.process_time() + _SECONDS
         self._limit = 0
+        # The student has waited for the cases already.
+        self.spend(min(sum(check.efforts), BUDGET // 4))
+        pairs = zip(check.cases, check.expected, strict=True)
+        self._per_run = [_PER_RUN + _PER_ARRAY * str(each).count("'array'") for each in pairs]
         by_effort = sorted(range(len(check.cases)), key=check.efforts.__getitem__)
         self.short = [case for case in by_effort if check.efforts[case] <= _LONG_CASE]
-        self.long = [case for case in by_effort if case not in self.short]
+        self.long = [case for case in by_effort if case not in self.short and not is_brief]
+
+    @property
+    def left(self) -> int:
+        return BUDGET - self.effort.steps
 
     def allow(self, steps: int) -> None:
         self._limit = self.effort.steps + steps
@@ -62,45 +82,44 @@ class Trial:
     def hurry(self) -> None:
         self._limit = min(self._limit, self.effort.steps + BUDGET // 8)
 
-    def spend(self, steps: int) -> None:
-        self.effort.steps += steps
-        if self.effort.steps > self._limit or time.process_time() > self.deadline:
-            raise Spent
+    def spend(self, steps: float) -> None:
+        self.effort.steps += int(steps)
+
+    @property
+    def is_spent(self) -> bool:
+        return self.effort.steps > self._limit or time.process_time() > self.deadline
 
     def most_for(self, case: int) -> int:
         """A right answer may loop where the master does not."""
         return 4 * self.check.efforts[case] + 3000
 
-    def result(self, answer: Any, case: int, is_watched: bool = False) -> Any:
-        self.effort.steps += _PER_RUN
+    def outcome(self, answer: Any, case: int, is_watched: bool = False) -> Outcome:
+        self.spend(self._per_run[case])
         most = self.most_for(case) * (10 if is_watched else 1)
         try:
-            return self.effort.run(lambda: self._uncounted(answer, case), most)
+            got = self.effort.run(lambda: self._uncounted(answer, case), most)
         except TooCostly:
-            return Crash("TimeoutError", "")
+            got = Crash("TimeoutError", "")
+        return self._judged(got, case)
+
+    def passes_long_cases(self, answer: Any) -> bool:
+        """Counting would make them several times as slow, so they cost the master's steps."""
+        self.spend(sum(self.check.efforts[case] for case in self.long))
+        return all(self._judged(self._uncounted(answer, n), n).is_right for n in self.long)
 
     def _uncounted(self, answer: Any, case: int) -> Any:
         return try_case(answer, self.check.cases[case], self.check.probe, None)
 
-    def wrong_parts(self, answer: Any, case: int) -> dict[str, Any] | None:
-        return self.wrong_in(self.result(answer, case), case)
-
-    def passes_long_cases(self, answer: Any) -> bool:
-        """Counting would make them several times as slow."""
-        return all(self.wrong_in(self._uncounted(answer, case), case) == {} for case in self.long)
-
-    def wrong_in(self, got: Any, case: int) -> dict[str, Any] | None:
-        """By label. None for an error, or for a result that has not the right parts."""
-        with suppress(Malformed):
-            if not isinstance(got, Crash):
-                found = parts(got, self.expected[case], self.check)
-                return {part.label: part.got for part in found if not part.right}
-        return None
+    def _judged(self, got: Any, case: int) -> Outcome:
+        stage, parts = compared(got, self.expected[case], self.check)
+        wrong = {part.label: part.got for part in parts if not part.right}
+        misshapen = frozenset(p.label for p in parts if p.got.shape != p.want.shape)
+        return Outcome(got, stage, wrong if stage > Stage.FORM else None, misshapen)
 
     def answer_in(self, source: str) -> Any:
         """None if the source does not make one."""
         if _HOLDS_ITSELF.search(source):
             return None
-        self.effort.steps += int(len(source) * _PER_CHARACTER)
+        self.spend(len(source) * _PER_CHARACTER)
         with suppress(Exception):
-            return made_by(source, self.namespace, np=np)[self.name]
+            return made_by(source, self.namespace)[self.name]

@@ -1,63 +1,17 @@
 """Single edits of a statement: those of its expressions, and those of its form and place."""
 
 import ast
-import builtins
-import inspect
 import re
 import textwrap
 from collections.abc import Iterator
-from typing import Any
 
-import numpy as np
-
-from purrceptron.selfcheck.locate import kinds
-from purrceptron.selfcheck.locate.brackets import regrouped
-from purrceptron.selfcheck.locate.cell import Cell, names_in, own_expressions, value_of
-from purrceptron.selfcheck.locate.edits import CONFUSED, NEIGHBOURS, SIGNS, Edit, Editor, Scope
-
-_MOST = 12  # of each sort of thing that an edit may use
-
-
-def scope_at(cell: Cell, variables: dict[str, Any], functions: list[str]) -> Scope:
-    """From the variables that a statement found when it ran."""
-    values = {name: value for name, value in variables.items() if not inspect.isroutine(value)}
-    values.pop("_", None)
-    if hasattr(own := values.get("self"), "__dict__"):
-        values |= {f"self.{name}": value for name, value in vars(own).items()}
-    numbers = [
-        n
-        for n, v in values.items()
-        if isinstance(v, int | float | np.number) and not isinstance(v, bool)
-    ]
-    arrays = [name for name, value in values.items() if isinstance(value, np.ndarray)]
-    texts = re.findall(r"""(?<!["'])["'](\w+)["']""", cell.source)
-    texts += [k for v in values.values() if isinstance(v, dict) for k in v if isinstance(k, str)]
-    texts += [v for v in values.values() if isinstance(v, str)] + [
-        each for each in functions if each.isalpha()
-    ]
-    constants = [
-        float(each) if "." in each else int(each)
-        for each in re.findall(r"\b(?:0\.\d+|[1-9]0+)\b", cell.source)
-    ]
-    names = [n for top in cell.definitions for n in ast.walk(top) if isinstance(n, ast.Name)]
-    read, stored = (
-        {n.id for n in names if isinstance(n.ctx, ctx)} for ctx in (ast.Load, ast.Store)
-    )
-    loops = [each for each in cell.statements if isinstance(each, ast.For)]
-    return Scope(
-        variables=list(values)[: 2 * _MOST],
-        names=[*values, *sorted(read - stored - {*values, *functions, "np", *vars(builtins)})],
-        keys=[name for name, value in values.items() if isinstance(value, str)],
-        numbers=numbers[:_MOST],
-        arrays=arrays[:_MOST],
-        sequences=[n for n, v in values.items() if isinstance(v, np.ndarray | list | tuple)][
-            :_MOST
-        ],
-        indices=sorted(names_in(*(each.target for each in loops)).intersection(values)),
-        functions=functions[:_MOST],
-        texts=list(dict.fromkeys(texts))[: 2 * _MOST],
-        constants=list(dict.fromkeys(constants))[:3],
-    )
+from purrceptron.selfcheck.locate.cell import Cell, names_in, own_expressions, targets_of, value_of
+from purrceptron.selfcheck.locate.edits import kinds
+from purrceptron.selfcheck.locate.edits.brackets import regrouped
+from purrceptron.selfcheck.locate.edits.confusions import CONFUSED, NEIGHBOURS, SIGNS
+from purrceptron.selfcheck.locate.edits.editor import Edit, Editor
+from purrceptron.selfcheck.locate.edits.expressions import expression_edits
+from purrceptron.selfcheck.locate.edits.scope import Scope
 
 
 def edits_of(cell: Cell, statement: ast.stmt, scope: Scope) -> Iterator[Edit]:
@@ -70,14 +24,19 @@ def edits_of(cell: Cell, statement: ast.stmt, scope: Scope) -> Iterator[Edit]:
     if isinstance(statement, ast.For) and isinstance(statement.target, ast.Tuple):
         expressions.append(statement.target)
     for expression in reversed(expressions):
-        yield from editor.edits(expression)
+        yield from expression_edits(editor, expression)
     if value := value_of(statement):
         yield from (editor.put(value, each, kinds.BRACKETS) for each in regrouped(cell.text(value)))
-        yield from _throughout(editor, statement)
+        yield from _throughout(editor, statement if _has_index(statement) else value)
     yield from _of_its_place(editor, statement)
 
 
-def _throughout(editor: Editor, statement: ast.stmt) -> Iterator[Edit]:
+def _has_index(statement: ast.stmt) -> bool:
+    """Whether it reads a variable to the left of its `=`, as in an index."""
+    return not all(isinstance(each, ast.Name) for each in targets_of(statement))
+
+
+def _throughout(editor: Editor, statement: ast.AST) -> Iterator[Edit]:
     """The same change wherever a function or a variable stands in the statement."""
     text, scope = editor.cell.text(statement), editor.scope
     for group in NEIGHBOURS:
@@ -113,6 +72,10 @@ def _of_its_form(editor: Editor, statement: ast.stmt) -> Iterator[Edit]:
             )
         case ast.If(test) | ast.While(test):
             yield editor.put(test, f"not ({text(test)})", kinds.CONDITION)
+        case ast.For(_, items):
+            start, end = editor.cell.span(statement)[0], editor.cell.span(items)[1]
+            head = editor.cell.bytes[start:end].decode()
+            yield Edit(start, end, "if True", kinds.EXTRA_LOOP, head)
         case ast.Assign([target], value):
             name = text(target)
             if isinstance(value, ast.Call) and getattr(value.func, "attr", "") == "append":
@@ -136,6 +99,7 @@ def _of_its_form(editor: Editor, statement: ast.stmt) -> Iterator[Edit]:
             if isinstance(target, ast.Name) and "self" in editor.scope.variables:
                 yield editor.put(target, f"self.{name}", kinds.TARGET)
         case ast.Expr(value):
+            yield editor.put(statement, "pass", kinds.EXTRA_PART)
             for name in editor.scope.variables:
                 yield editor.put(statement, f"{name} = {text(value)}", kinds.DISCARDED)
             yield editor.put(statement, f"return {text(value)}", kinds.DISCARDED)
@@ -164,6 +128,8 @@ def _of_its_place(editor: Editor, statement: ast.stmt) -> Iterator[Edit]:
     if index and isinstance(above := block[index - 1], ast.For | ast.While | ast.If):
         inner = above.body[0].col_offset
         for count in range(1, min(len(rest), 4) + 1):
+            if isinstance(rest[count - 1], ast.Return) and not isinstance(above, ast.If):
+                break  # that would only cut the loop short
             yield rewritten(
                 rest[:count], [lines(each, inner) for each in rest[:count]], kinds.INDENTATION
             )
@@ -187,7 +153,7 @@ def _of_its_place(editor: Editor, statement: ast.stmt) -> Iterator[Edit]:
 
 
 def _block_of(cell: Cell, statement: ast.stmt) -> tuple[ast.AST, list[ast.stmt]]:
-    for parent in (node for top in cell.definitions for node in ast.walk(top)):
+    for parent in cell.nodes:
         for _, block in ast.iter_fields(parent):
             if isinstance(block, list) and statement in block:
                 return parent, block

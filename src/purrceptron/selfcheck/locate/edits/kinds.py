@@ -68,6 +68,14 @@ CONDITION = Kind("the condition `{old}` is the wrong way round", "A reversed con
 NOT_APPENDED = Kind(
     "`+=` adds the items of `{old}` one by one, not as one item", "`+=` for `append`"
 )
+NO_F = Kind("`{old}` lacks the `f` before its quotes that fills in its braces", "A missing `f`")
+BOXED = Kind("the square brackets of `{old}` make a list of it", "A list for a single value")
+RESHAPED = Kind(
+    "`{old}` keeps the numbers in their order, where rows must become columns",
+    "A reshape for a transpose",
+)
+EARLY_INDEX = Kind("the index in `{old}` comes too early: it belongs at the end", "An early index")
+EXTRA_LOOP = Kind("the loop `{old}` repeats what should happen once", "A loop too many")
 TOO_STRICT = Kind("the `assert` refuses a result that is right, and can go", "A strict `assert`")
 
-REMOVING = (EXTRA_PART, UNNEEDED)
+REMOVING = (EXTRA_PART, UNNEEDED, EXTRA_LOOP)

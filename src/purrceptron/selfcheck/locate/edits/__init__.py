@@ -1,0 +1,1 @@
+"""Single edits of the student's code: the small slips that beginners make, undone."""
