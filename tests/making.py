@@ -1,6 +1,7 @@
 """What the tests share: notebooks to submit, a small lesson, and results."""
 
 import json
+import re
 import socket
 import time
 from pathlib import Path
@@ -31,6 +32,12 @@ def solutions(lesson=L2):
 def solved(lesson=L2, **answers):
     """The release with the master's solutions, apart from the cells given by grade_id."""
     return filled(released(lesson), {**solutions(lesson), **answers})
+
+
+def independent(lesson):
+    """Answers written from the release alone: the exercise, "right" or "wrong", and the cell."""
+    text = (Path(__file__).parent / "answers" / f"{lesson}.txt").read_text()
+    return re.findall(r"(?ms)^=== (\w+) (right|wrong):[^\n]*\n(.*?)(?=^===|\Z)", text)
 
 
 def code(source):

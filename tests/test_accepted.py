@@ -1,43 +1,40 @@
-"""An answer that passes also runs its lesson's demonstrations, which print what the text says."""
+"""An answer that passes also runs its lesson's demonstrations, which say what the master's say."""
 
-import json
 import re
 
-from making import LESSONS, REPOSITORY, lost, result_of, solved, submit
+import pytest
+from demonstrations import demonstrated
+from making import LESSONS, REPOSITORY, independent, released
 
 from purrceptron.course.master import read_master
 from purrceptron.run.reference import loaded
 
-
-def styles_of(lesson):
-    with loaded(read_master(REPOSITORY, lesson)) as reference:
-        return {name: each.styles for name, each in reference.exercises.items()}
+NUMBER = re.compile(r"-?\d+(?:\.\d*)?(?:e[-+]?\d+)?")
+TIMED = re.compile(r"(?m)^.*(\d ?(ms|s|seconds)\b|as fast|faster).*$")
 
 
-def printed_by(course, student, lesson):
-    """What the demonstrations print. `--run-all` gives an error as text, too."""
-    path = course / "autograded" / student / lesson / f"{lesson}.ipynb"
-    cells = json.loads(path.read_text())["cells"]
-    shown = [o for c in cells if "nbgrader" not in c["metadata"] for o in c.get("outputs", [])]
-    return "".join("".join(each.get("text", "")) for each in shown)
+def numbers_in(text):
+    return [float(each) for each in NUMBER.findall(TIMED.sub("", text))]
 
 
-def test_each_style_of_the_first_lesson_runs_its_demonstrations(course, run):
-    lesson = LESSONS[0]
-    styles = styles_of(lesson)
-    students = {
-        f"{name}{n}": (name, cell) for name in styles for n, cell in enumerate(styles[name])
-    }
-    for student, (name, cell) in students.items():
-        submit(course, student, solved(lesson, **{name: cell}), lesson)
-    submit(course, "master", solved(lesson), lesson)
-    run("grade", "--run-all", cwd=course, expect=0)
-
-    wanted = printed_by(course, "master", lesson)
-    assert "exact solution" in wanted
-    figures = set(re.sub(".*( ms|as fast).*", "", wanted).split())
-    for student in students:
-        assert lost(result_of(course, student, lesson)) == {}
-        printed = printed_by(course, student, lesson)
-        assert ", raised " not in printed, student
-        assert {each for each in figures if each not in printed} == set(), student
+@pytest.mark.slow
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_every_accepted_answer_runs_the_demonstrations(lesson):
+    master, release = read_master(REPOSITORY, lesson), released(lesson)
+    with loaded(master) as reference:
+        waiting = {name: list(each.styles) for name, each in reference.exercises.items()}
+        for name, label, cell in independent(lesson):
+            waiting[name] += [cell] if label == "right" else []
+        wanted, _ = demonstrated(release, master.solutions, {})
+        assert sum(len(numbers_in(text)) for _, text in wanted) > 20
+        differences = []
+        # One answer to every exercise at once, since a run takes seconds.
+        while answers := {name: cells[0] for name, cells in waiting.items() if cells}:
+            printed, used = demonstrated(release, master.solutions, answers)
+            assert used, answers
+            for name in used:
+                del waiting[name][0]
+            for (source, want), (_, got) in zip(wanted, printed, strict=True):
+                if numbers_in(got) != pytest.approx(numbers_in(want), rel=0.02, abs=0.011):
+                    differences.append((source[:60], want, got))
+    assert differences == []

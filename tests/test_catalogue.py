@@ -1,10 +1,7 @@
 """Every known mistake, right style and independently written answer, through the real grader."""
 
-import re
-from pathlib import Path
-
 import pytest
-from making import LESSONS, REPOSITORY, blank, exercise, lost, result_of, solved, submit
+from making import LESSONS, REPOSITORY, blank, exercise, independent, lost, result_of, solved, submit
 
 from purrceptron.course.master import read_master
 from purrceptron.run.reference import loaded
@@ -14,11 +11,6 @@ def declared(lesson):
     master = read_master(REPOSITORY, lesson)
     with loaded(master) as reference:
         return master.solutions, reference.exercises
-
-
-def independent(lesson):
-    text = (Path(__file__).parent / "answers" / f"{lesson}.txt").read_text()
-    return re.findall(r"(?ms)^=== (\w+) (right|wrong):[^\n]*\n(.*?)(?=^===|\Z)", text)
 
 
 @pytest.mark.parametrize("lesson", LESSONS)
@@ -58,6 +50,6 @@ def test_each_mistake_costs_its_own_exercise_and_is_named(course, run, lesson):
 
 def test_the_course_is_whole():
     exercises = [each for lesson in LESSONS for each in declared(lesson)[1].values()]
-    assert len(exercises) == 36
+    assert len(exercises) >= 36 + 3 * 5
     assert sum(len({mistake.id for mistake in each.mistakes}) for each in exercises) >= 130
     assert all(len(each.hints) >= 2 and len(each.styles) >= 2 for each in exercises)

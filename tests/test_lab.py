@@ -1,6 +1,7 @@
 """The student's workspace, and real JupyterLab in Chromium."""
 
 import json
+import os
 import shutil
 import socket
 import subprocess
@@ -10,6 +11,8 @@ from making import L2, LESSONS, free_port, solved, wait_until
 from playwright.sync_api import expect, sync_playwright
 
 from purrceptron.build.copies import fill_workspace
+
+L4 = LESSONS[3]
 
 
 def test_work_is_never_overwritten_and_untouched_files_are_renewed(course, run):
@@ -36,13 +39,16 @@ def is_listening(port):
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-def test_a_student_meets_a_mistake_a_syntax_error_and_a_restart(tmp_path, monkeypatch):
+def test_a_student_meets_a_mistake_a_syntax_error_a_restart_and_a_skipped_cell(tmp_path, monkeypatch):
     port = free_port()
     for name in ("JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR"):
         monkeypatch.setenv(name, str(tmp_path / name))
     options = f"--no-browser --ip=127.0.0.1 --port={port} --IdentityProvider.token=t"
     options += " --LabApp.expose_app_in_browser=True --LabApp.news_url=None"
-    server = subprocess.Popen(["purrceptron", "lab", "mine", *options.split()], cwd=tmp_path)
+    # As `uv run` leaves it once a login shell has set the PATH, with the output redirected.
+    command = [shutil.which("purrceptron"), "lab", "mine", *options.split()]
+    environment = {**os.environ, "PATH": os.defpath}
+    server = subprocess.Popen(command, cwd=tmp_path, env=environment, stdout=subprocess.DEVNULL)
     try:
         wait_until(lambda: is_listening(port))
         with sync_playwright() as playwright:
@@ -52,10 +58,14 @@ def test_a_student_meets_a_mistake_a_syntax_error_and_a_restart(tmp_path, monkey
             page.goto(f"http://127.0.0.1:{port}/?token=t")
             expect(page.get_by_role("heading", name="Welcome to")).to_be_visible(timeout=90_000)
             page.locator(f"a[href*='{L2}.ipynb']").click()
-            page.wait_for_function(
-                f"""(w = jupyterapp.shell.currentWidget, w?.title.label == '{L2}.ipynb'
-                    && w.sessionContext.session?.kernel?.status == 'idle')"""
-            )
+
+            def wait_for_kernel(name):
+                page.wait_for_function(
+                    f"""(w = jupyterapp.shell.currentWidget, w?.title.label == '{name}.ipynb'
+                        && w.sessionContext.session?.kernel?.status == 'idle')"""
+                )
+
+            wait_for_kernel(L2)
 
             def go_to(name):
                 page.evaluate(
@@ -105,6 +115,27 @@ def test_a_student_meets_a_mistake_a_syntax_error_and_a_restart(tmp_path, monkey
             page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells')")
             stopped = page.locator(".jp-RenderedHTMLCommon", has_text=": not attempted")
             expect(stopped).to_be_in_viewport(timeout=30_000)
+
+            # With the set-up run, a given cell that a right answer needs is skipped.
+            (tmp_path / "mine" / L4 / "solved.ipynb").write_text(json.dumps(solved(L4)))
+            page.evaluate(
+                "path => void jupyterapp.commands.execute('docmanager:open', {path})",
+                f"{L4}/solved.ipynb",
+            )
+            wait_for_kernel("solved")
+            for name in ("setup", "linear_forward", "linear_activation_forward"):
+                go_to(name)
+                page.keyboard.press("Control+Enter")
+            go_to("test_linear_activation_forward")
+            page.keyboard.press("Control+Enter")
+            skipped = page.locator(".jp-RenderedHTMLCommon", has_text="has not been run since")
+            expect(skipped).to_contain_text("The given cell that defines", timeout=90_000)
+
+            page.evaluate("void jupyterapp.commands.execute('terminal:create-new')")
+            page.locator(".xterm-screen").click()
+            page.keyboard.type("purrceptron --help > help.txt\n")
+            said = tmp_path / "mine" / "help.txt"
+            wait_until(lambda: said.exists() and "Usage: purrceptron" in said.read_text())
     finally:
         server.terminate()
         server.wait()

@@ -38,7 +38,7 @@ FAULTS = [
     ("NO_TRANSPOSE", "A @ B", "A @ B.T", 2),
     ("TRANSPOSE", "A + B.T", "A + B", 2),
     ("SHAPE", "A[0]", "A[:1]", 2),
-    ("CONVERSION", "R = (A * B).tolist(); return R - 1", "A * B - 1", 3),
+    ("CONVERSION", "R = [rate, 1]; return R / 2", "np.array([rate, 1]) / 2", 3),
     ("SHARED", "R = A; R[0] = 0; return R, A", "R = A.copy(); R[0] = 0; return R, A", 2),
     ("FUNCTION", "np.sum(A)", "np.mean(A)", 2),
     ("NO_OPTION", "A / A.sum()", "A / A.sum(axis=0)", 2),

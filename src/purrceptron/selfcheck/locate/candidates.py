@@ -27,6 +27,7 @@ _PER_EXPRESSION, _PER_DIGEST, _PER_EDIT = 22, 5, 3  # steps
 _PLAIN = (int, float, str, list, tuple, dict, np.ndarray, np.generic, type(None))
 # These have many edits, or often make up for a fault of another kind.
 _LATER = (kinds.NO_ARGUMENT, kinds.BRACKETS, kinds.NO_TRANSPOSE, kinds.UNPACKING, kinds.UNNEEDED)
+_KEEP_THE_VALUE = (kinds.SHARED, kinds.CONVERSION)
 _NEUTRAL = {tuple(digests_in(number)) for number in (0, 1)}
 
 
@@ -142,7 +143,7 @@ class _Screen:
             evidence = self._evidence(text.decode(), made) if is_known else Evidence.NONE
         except (Exception, TooCostly, SystemExit):
             return None
-        if is_seen and edit.is_addition:
+        if is_seen and edit.is_addition and edit.kind not in _KEEP_THE_VALUE:
             return None
         rank *= 3 if is_seen else 1.5
         return Candidate(self.statement, edit, rank, evidence, is_neutral=digests in _NEUTRAL)

@@ -30,6 +30,7 @@ def additions(editor: Editor, node: ast.expr, is_whole: bool) -> Iterator[Edit]:
     added += [(f"({text} ** 2)", kinds.MISSING_STEP), (f"(1 - {text})", kinds.MISSING_TERM)]
     if isinstance(node, ast.Name):
         added += [(f"{text}[{each!r}]", kinds.UNPACKING) for each in scope.texts]
+    if is_whole and text in scope.arrays:
         added += [(f"np.copy({text})", kinds.SHARED)]
     if is_whole or not isinstance(node, ast.Name):
         added += _terms_and_factors(scope, text)

@@ -135,6 +135,8 @@ def _of_its_place(editor: Editor, statement: ast.stmt) -> Iterator[Edit]:
             )
     for passed in range(1, min(len(rest), 4)):
         moved = rest[: passed + 1]
+        if isinstance(moved[-1], ast.Return):
+            break  # that would only take it away
         yield rewritten(
             moved, [lines(each, column) for each in (*moved[1:], statement)], kinds.PLACE
         )

@@ -1,0 +1,103 @@
+"""Run a lesson's cells in this process, with training cut short and figures told in words."""
+
+import ast
+import functools
+import io
+import re
+from contextlib import redirect_stdout
+from unittest.mock import patch
+
+import matplotlib.pyplot as plt
+import numpy as np
+
+from purrceptron import plots
+from purrceptron.course.cells import grade_id, role
+from purrceptron.run.reference import run_source
+from purrceptron.selfcheck.diagnose.series import arrays_in
+from purrceptron.selfcheck.diagnose.traits import has_loop
+from purrceptron.selfcheck.judge import LocalAnswers, judge
+
+LENGTH = re.compile(r"\w*(num_iterations|steps|epochs)")
+SHORT = 2
+LARGE = 3000  # entries, which a loop in Python takes too long over
+
+
+class Shortener(ast.NodeTransformer):
+    def visit_Assign(self, node):
+        self.generic_visit(node)
+        for target in node.targets:
+            pairs = [(target, node.value)]
+            if isinstance(target, ast.Tuple) and isinstance(node.value, ast.Tuple):
+                pairs = zip(target.elts, node.value.elts, strict=True)
+            for name, value in pairs:
+                self.shorten(getattr(name, "id", ""), value)
+        return node
+
+    def visit_keyword(self, node):
+        self.shorten(node.arg or "", node.value)
+        return self.generic_visit(node)
+
+    def shorten(self, name, value):
+        if LENGTH.fullmatch(name) and isinstance(value, ast.Constant) and type(value.value) is int:
+            value.value = min(value.value, SHORT)
+
+
+def on_small_data(answer, master):
+    """A looped answer is right but slow, as its check says. The master does its large calls."""
+
+    @functools.wraps(answer)
+    def call(*args, **kwargs):
+        is_large = any(array.size > LARGE for _, array in arrays_in("", args))
+        return (master if is_large else answer)(*args, **kwargs)
+
+    return call
+
+
+def told(figure, alt):
+    print(alt)
+    plt.close(figure)
+
+
+def demonstrated(lesson, solutions, answers):
+    """What each demonstration cell prints, and the exercises whose `answers` were used.
+
+    One is not used where it fails its check beside the others, as when it calls a helper by the
+    names of parameters that the helper's answer has changed.
+    """
+    namespace, printed, used = {"__name__": "__main__"}, [], []
+    with (
+        patch.object(plots, "show", told),
+        patch.object(plots.Progress, "_show", lambda *_: None),
+        patch.object(plt, "show", lambda: plt.close("all")),
+    ):
+        for number, cell in enumerate(lesson.notebooks[lesson.name]["cells"]):
+            name, source = grade_id(cell), cell["source"]
+            if name in solutions:
+                used += answered(lesson, name, solutions[name], answers.get(name), namespace)
+            elif cell["cell_type"] == "code" and role(cell) != "test":
+                if "score_card()" not in source:
+                    printed.append((source, output_of(source, number, namespace)))
+    return printed, used
+
+
+def answered(lesson, name, solution, answer, namespace):
+    def passes():
+        return judge(lesson, name, LocalAnswers(namespace, lesson.names)).passed
+
+    run_source(solution, f"<{name}>", namespace)
+    master = namespace[name]
+    if answer:
+        run_source(answer, f"<{name} {hash(answer)}>", namespace)
+        if passes():
+            if has_loop(namespace[name]) and not lesson.exercise(name).check.loops:
+                namespace[name] = on_small_data(namespace[name], master)
+            return [name]
+        namespace[name] = master
+    return []
+
+
+def output_of(source, number, namespace):
+    code = compile(Shortener().visit(ast.parse(source)), f"<cell {number}>", "exec")
+    with redirect_stdout(io.StringIO()) as output, np.errstate(all="ignore"):
+        exec(code, namespace)
+    return output.getvalue()
