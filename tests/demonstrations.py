@@ -4,6 +4,7 @@ import ast
 import functools
 import io
 import re
+import sys
 from contextlib import redirect_stdout
 from unittest.mock import patch
 
@@ -53,6 +54,12 @@ def on_small_data(answer, master):
     return call
 
 
+def print_in_cells(*args, **kwargs):
+    """What an answer prints is its own affair."""
+    if sys._getframe(1).f_code.co_filename.startswith("<cell"):
+        print(*args, **kwargs)
+
+
 def told(figure, alt):
     print(alt)
     plt.close(figure)
@@ -64,7 +71,7 @@ def demonstrated(lesson, solutions, answers):
     One is not used where it fails its check beside the others, as when it calls a helper by the
     names of parameters that the helper's answer has changed.
     """
-    namespace, printed, used = {"__name__": "__main__"}, [], []
+    namespace, printed, used = {"__name__": "__main__", "print": print_in_cells}, [], []
     with (
         patch.object(plots, "show", told),
         patch.object(plots.Progress, "_show", lambda *_: None),

@@ -1,7 +1,17 @@
 """Every known mistake, right style and independently written answer, through the real grader."""
 
 import pytest
-from making import LESSONS, REPOSITORY, blank, exercise, independent, lost, result_of, solved, submit
+from making import (
+    LESSONS,
+    REPOSITORY,
+    blank,
+    exercise,
+    independent,
+    lost,
+    result_of,
+    solved,
+    submit,
+)
 
 from purrceptron.course.master import read_master
 from purrceptron.run.reference import loaded

@@ -39,7 +39,9 @@ def is_listening(port):
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-def test_a_student_meets_a_mistake_a_syntax_error_a_restart_and_a_skipped_cell(tmp_path, monkeypatch):
+def test_a_student_meets_a_mistake_a_syntax_error_a_restart_and_a_skipped_cell(
+    tmp_path, monkeypatch
+):
     port = free_port()
     for name in ("JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR"):
         monkeypatch.setenv(name, str(tmp_path / name))

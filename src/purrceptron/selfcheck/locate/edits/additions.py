@@ -30,14 +30,14 @@ def additions(editor: Editor, node: ast.expr, is_whole: bool) -> Iterator[Edit]:
     added += [(f"({text} ** 2)", kinds.MISSING_STEP), (f"(1 - {text})", kinds.MISSING_TERM)]
     if isinstance(node, ast.Name):
         added += [(f"{text}[{each!r}]", kinds.UNPACKING) for each in scope.texts]
-    if is_whole and text in scope.arrays:
-        added += [(f"np.copy({text})", kinds.SHARED)]
     if is_whole or not isinstance(node, ast.Name):
         added += _terms_and_factors(scope, text)
     is_indexed = editor.cell.bytes.startswith(b"[", editor.cell.span(node)[1])
     if is_whole or (text in scope.sequences and not is_indexed):
         added.insert(0, (f"np.array({text}, dtype=float)", kinds.CONVERSION))
         added += [(shape.format(text), kinds.SHAPE) for shape in _SHAPES]
+    if is_whole and text in scope.arrays:
+        added.insert(0, (f"np.copy({text})", kinds.SHARED))
     yield from (editor.put(node, new, kind, is_addition=True) for new, kind in added)
 
 
