@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Mapping
-from pathlib import Path
 from types import FunctionType
 from typing import Any
 
@@ -192,27 +191,31 @@ def _map(axis: Axes, network: Network, predict: Predictor, points: Array, labels
 
 def maps(networks: Mapping[str, Network], predict: Predictor, points: Array, labels: Array) -> None:
     """Show each named network's boundary on the island."""
-    size = (2.6 * len(networks), 3.1) if len(networks) > 1 else (3.8, 3.8)
-    figure, axes = plt.subplots(1, len(networks), figsize=size, squeeze=False, layout="constrained")
-    for axis, (name, network) in zip(axes.flat, networks.items(), strict=True):
+    columns = len(networks) if len(networks) <= 3 else 2
+    rows = math.ceil(len(networks) / columns)
+    size = (2.5 * columns, 2.9 * rows) if len(networks) > 1 else (3.8, 3.8)
+    figure = plt.figure(figsize=size, layout="constrained")
+    for place, (name, network) in enumerate(networks.items(), 1):
+        axis = figure.add_subplot(rows, columns, place)
         axis.set_title(f"{name}\n{_map(axis, network, predict, points, labels)}")
-    scores = "; ".join(axis.get_title().replace("\n", ": ") for axis in axes.flat)
+    scores = "; ".join(axis.get_title().replace("\n", ": ") for axis in figure.axes)
     plots.show(figure, f"Decision boundaries around an island of points. {scores}.")
 
 
-def train_from(start: Network, model: Callable[..., Any], *data: Any, **settings: Any) -> Network:
+def train_from(start: Network, model: Callable[..., Any], *arguments: Any) -> Network:
     """Train with your own two_layer_model, but from `start` in place of the usual parameters."""
-    unused = [dict(start)]
+    # Copies, since an update may change its arrays in place, and the starts share some.
+    unused = [{name: np.array(values, dtype=float) for name, values in start.items()}]
     names = {**model.__globals__, "initialize_parameters": lambda *_, **__: unused.pop()}
     copy = FunctionType(model.__code__, names, argdefs=model.__defaults__)
-    network: Network = copy(*data, **settings)[0]
+    network: Network = copy(*arguments)[0]
     if unused:
         print("This experiment needs your two_layer_model to call initialize_parameters.")
     return network
 
 
 def _verdict(probability: float) -> str:
-    return f"said {'cat' if probability > 0.5 else 'not cat'}\nP(cat) = {probability:.2f}"
+    return f"said {'cat' if probability > 0.5 else 'non-cat'}\nP(cat) = {probability:.2f}"
 
 
 def errors(images: Array, labels: Array, probabilities: Array) -> None:
@@ -233,14 +236,8 @@ def templates(weights: Array, votes: Array) -> None:
     plots.pictures(list(images), titles, "The weights of each hidden neuron, drawn as a picture.")
 
 
-def photo(path: str, fallback: Array, probability: Callable[[Array], Array]) -> None:
-    """Show the verdict on the photo at `path`, or on `fallback` if there is no such file."""
-    from lr_utils import load_image
-
-    found = Path(path).expanduser().exists()
-    if not found:
-        print(f"There is no {path} yet, so here is a test picture.")
-    image = load_image(path) if found else fallback
-    verdict = _verdict(probability(image[None]).item())
-    alt = "The picture as the network sees it. It " + verdict.replace("\n", ", with ")
-    plots.pictures([image], [verdict], alt)
+def verdict(image: Array, probability: float) -> None:
+    """Show one picture under the network's answer."""
+    title = _verdict(probability)
+    alt = "The picture as the network sees it. It " + title.replace("\n", ", with ")
+    plots.pictures([image], [title], alt)
