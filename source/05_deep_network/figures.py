@@ -1,4 +1,4 @@
-"""Figures and toy data for the lesson on deep networks."""
+"""The figures of the lesson on deep networks."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -8,15 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from purrceptron import plots
-from purrceptron.plots import BLUE, GREEN, GREY, ORANGE, cost_curves, show
+from purrceptron.plots import BLUE, GREY, ORANGE, cost_curves, show
 
 Array = NDArray[Any]
 MARKERS = "os^D"
-
-
-def accuracy(probabilities: Array, labels: Array) -> float:
-    """The share of examples whose probability is on the side of their label."""
-    return float(np.mean(np.round(probabilities) == labels))
 
 
 def _typical(values: Array) -> float:
@@ -131,25 +126,27 @@ def stalled(curves: Mapping[str, Sequence[float]], labels: Array) -> None:
     cost_curves({**curves, "best without looking": [blind] * max(map(len, curves.values()))})
 
 
-def side_by_side(scores: Mapping[str, tuple[float, float]], test_labels: Array) -> None:
-    """Compare training and test accuracies, with a 95% interval (Wilson's) on the latter."""
-    train, test = np.array(list(scores.values())).T
-    count, rows, z = test_labels.size, np.arange(len(scores)), 1.96
-    middle = (test + z**2 / (2 * count)) / (1 + z**2 / count)
-    reach = z * np.sqrt(test * (1 - test) / count + (z / (2 * count)) ** 2) / (1 + z**2 / count)
-    baseline = max(test_labels.mean(), 1 - test_labels.mean())
+def side_by_side(
+    fit_scores: Mapping[str, float], val_scores: Mapping[str, float], val_labels: Array
+) -> None:
+    """Compare training and validation accuracies, with a 95% interval (Wilson's) on the latter."""
+    fit, val = np.array(list(fit_scores.values())), np.array(list(val_scores.values()))
+    count, rows, z = val_labels.size, np.arange(len(val)), 1.96
+    middle = (val + z**2 / (2 * count)) / (1 + z**2 / count)
+    reach = z * np.sqrt(val * (1 - val) / count + (z / (2 * count)) ** 2) / (1 + z**2 / count)
+    baseline = max(val_labels.mean(), 1 - val_labels.mean())
 
-    figure, axis = plt.subplots(figsize=(7, 3), layout="constrained")
-    axis.plot(100 * train, rows, "s", color=BLUE, label="training")
-    axis.plot(100 * test, rows, "o", color=ORANGE, markersize=9, label="test")
+    figure, axis = plt.subplots(figsize=(6.4, 3), layout="constrained")
+    axis.plot(100 * fit, rows, "s", color=BLUE, label="training")
+    axis.plot(100 * val, rows, "o", color=ORANGE, markersize=9, label="validation")
     low, high = 100 * (middle - reach), 100 * (middle + reach)
     axis.hlines(rows, low, high, color=ORANGE, label="95% interval")
-    axis.axvline(100 * baseline, color=GREY, linestyle=":", label="commoner test label")
-    axis.set_yticks(rows, list(scores))
-    axis.set(xlabel="accuracy (%)", ylim=(len(scores) - 0.5, -0.5))
+    axis.axvline(100 * baseline, color=GREY, linestyle=":", label="commoner label")
+    axis.set_yticks(rows, list(val_scores))
+    axis.set(xlabel="accuracy (%)", ylim=(len(val) - 0.5, -0.5))
     figure.legend(loc="outside upper center", ncols=4)
-    described = [f"{name}, {a:.0%} and {b:.0%}" for name, (a, b) in scores.items()]
-    show(figure, f"Training and test accuracy: {'; '.join(described)}.")
+    described = [f"{name}, {fit_scores[name]:.0%} and {b:.0%}" for name, b in val_scores.items()]
+    show(figure, f"Training and validation accuracy: {'; '.join(described)}.")
 
 
 def errors(images: Array, probabilities: Array, labels: Array) -> None:
@@ -168,30 +165,27 @@ def verdict(image: Array, probability: float) -> None:
     plots.pictures([image], [title], f"The chosen picture. The network {title}.")
 
 
-def spirals(count: int) -> tuple[Array, Array]:
-    """Points (2, count) on two interleaved arms, and their labels (1, count)."""
-    arm = np.arange(count) % 2
-    radius = np.linspace(0.3, 2, count)
-    angle = 5.5 * radius + np.pi * arm
-    noise = np.random.default_rng(0).normal(0, 0.05, (2, count))
-    return radius * np.array([np.cos(angle), np.sin(angle)]) + noise, arm[np.newaxis]
+def pairs(usual: Array, swapped: Array) -> None:
+    """Show six cats in their usual scenes, above the same six in swapped ones."""
+    alt = (
+        "Six drawn cats, twice. Above, pale cats are in dark scenes and dark cats in light ones. "
+        "Below, pale cats are in light scenes and dark cats in dark ones."
+    )
+    plots.pictures([*usual[:6], *swapped[:6]], ["usual"] * 6 + ["swapped"] * 6, alt)
 
 
-def regions(classifiers: Mapping[str, Any], points: Array, labels: Array) -> None:
-    """Shade the part of the plane in which each classifier predicts 1."""
-    across, up = np.meshgrid(*[np.linspace(-2.3, 2.3, 150)] * 2)
-    grid = np.array([across.ravel(), up.ravel()])
-    size = (3.2 * len(classifiers), 3.3)
-    figure, axes = plt.subplots(1, len(classifiers), figsize=size, squeeze=False, sharey=True)
-    figure.subplots_adjust(0.09, 0.14, 0.98, 0.9, wspace=0.08)
-    titles = []
-    for axis, (name, classifier) in zip(axes.flat, classifiers.items(), strict=True):
-        answers = classifier.predict(grid).reshape(across.shape).astype(float)
-        axis.contourf(across, up, answers, [0.5, 1.5], colors=[GREEN], alpha=0.2)
-        for kind, colour, marker in ((0, ORANGE, "x"), (1, BLUE, "o")):
-            axis.scatter(*points[:, labels[0] == kind], color=colour, marker=marker, s=14)
-        right = np.mean(classifier.predict(points) == labels)
-        titles.append(f"{name}: {right:.0%} right")
-        axis.set(title=titles[-1], xlabel="x₁")
-    axes[0, 0].set_ylabel("x₂")
-    show(figure, f"Two spiral arms, shaded where the prediction is 1. {'; '.join(titles)}.")
+def found(usual: Mapping[str, float], swapped: Mapping[str, float], total: int) -> None:
+    """Compare how many of `total` cats each model finds, in their usual and swapped scenes."""
+    rows = np.arange(len(usual))
+    figure, axis = plt.subplots(figsize=(6.4, 3.6), layout="constrained")
+    above = axis.barh(rows - 0.2, list(usual.values()), 0.36, color=BLUE, label="usual scenes")
+    hatched = {"facecolor": "white", "edgecolor": ORANGE, "hatch": "////"}
+    below = axis.barh(rows + 0.2, list(swapped.values()), 0.36, label="swapped scenes", **hatched)
+    for bars in (above, below):
+        axis.bar_label(bars, padding=3)
+    axis.set_yticks(rows, [name.replace(", ", ",\n") for name in usual])
+    axis.set(xlabel=f"cats found, of {total}", xlim=(0, 1.08 * total))
+    axis.invert_yaxis()
+    figure.legend(loc="outside upper center", ncols=2)
+    described = [f"{name}, {usual[name]:g} and {swapped[name]:g}" for name in usual]
+    show(figure, f"Cats found in the usual and the swapped scenes: {'; '.join(described)}.")
