@@ -4,65 +4,164 @@ import json
 import os
 import re
 import zipfile
+from pathlib import Path
 
 import nbformat
 import numpy as np
 import pytest
-from making import L2, LESSONS, REPOSITORY, blank, code, lost, result_of, solved, submit
+from making import L2, LESSONS, REPOSITORY, blank, code, solved
 from nbclient import NotebookClient
 
+from purrceptron.cats.chosen import lr_utils
 from purrceptron.course.master import read_master
 from purrceptron.run.reference import loaded
 
 CLASSIC = os.environ.get("PURRCEPTRON_CLASSIC")
-PUBLISHED = {
-    L2: "0.693147 0.584508 0.140872 99.04% 70.00% 207 208 186 143 12288",
-    "04_two_layer_network": "0.693050 0.048555 100% 72%",
-    "05_deep_network": "0.771749 0.092878 98.56% 80.00%",
-}
+L4, L5, L8 = "04_two_layer_network", "05_deep_network", "08_pretrained_network"
+# Whole runs are costly, so each lesson has one: these from the handout, and the rest in place.
+FROM_HANDOUT = (L2, L5, "06_training_at_scale", L8)
+
+UNINSTALL = f"""
+import sys
+sys.path.remove({str(REPOSITORY.root / "src")!r})
+sys.modules["ipywidgets"] = None
+"""
+WAS_UNINSTALLED = """
+import os, purrceptron
+assert purrceptron.__file__.startswith(os.getcwd())
+"""
+# The kernel's own channels are ZeroMQ's, which Python's hooks do not see.
+GO_OFFLINE = """
+import sys
+_refused = []
+
+def _refuse(event, arguments):
+    if event.startswith(("socket.connect", "socket.send", "socket.getaddr", "socket.gethostby")):
+        _refused.append(event)
+        raise OSError("offline")
+
+sys.addaudithook(_refuse)
+"""
+# Not even a try that the lesson survives is allowed. One of our own shows that the hook works.
+WAS_OFFLINE = """
+import socket
+assert _refused == []
+with socket.create_server(("127.0.0.1", 0)) as _server, socket.socket() as _client:
+    try:
+        _client.connect(_server.getsockname())
+    except OSError:
+        pass
+assert _refused == ["socket.connect"]
+"""
+# getrusage would count the memory of the process that started the kernel.
+PRINT_MEMORY = "import pathlib\nprint(pathlib.Path('/proc/self/status').read_text())"
 
 
-def executed(notebook, folder):
+def printed_by(notebook, folder):
     """Run every cell, and give the text that came out. Nothing may go to stderr."""
     notebook = nbformat.reads(json.dumps(notebook), 4)
     NotebookClient(notebook, timeout=400, resources={"metadata": {"path": folder}}).execute()
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     assert [each.text for each in outputs if each.get("name") == "stderr"] == []
     texts = [each.get("text") or each.get("data", {}).get("text/plain", "") for each in outputs]
-    assert "Score card: 95 of 95" in "".join(texts)
-    return notebook, "\n".join(texts)
+    return "\n".join(texts)
 
 
-@pytest.mark.parametrize("lesson", [LESSONS[0], LESSONS[2]])
-def test_the_master_runs_in_place(course, lesson):
-    folder = course / "source" / lesson
-    executed(json.loads((folder / f"{lesson}.ipynb").read_text()), folder)
+@pytest.mark.slow
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_the_solved_lesson_runs_from_top_to_bottom(course, run, tmp_path, lesson):
+    first, last = [], [PRINT_MEMORY]
+    if lesson in FROM_HANDOUT:
+        said = run("handout", lesson, cwd=course, expect=0).stdout
+        assert ("after that is due" in said) == bool(read_master(REPOSITORY, lesson).borrowed)
+        folder, notebook = tmp_path / "unzipped", solved(lesson)
+        with zipfile.ZipFile(course / f"{lesson}.zip") as archive:
+            archive.extractall(folder)
+        first.append(UNINSTALL)
+        last.append(WAS_UNINSTALLED)
+    else:
+        folder = course / "source" / lesson
+        notebook = json.loads((folder / f"{lesson}.ipynb").read_text())
+    if lesson != L8:
+        first.append(GO_OFFLINE)
+        last.append(WAS_OFFLINE)
+    notebook["cells"] = [code("\n".join(first)), *notebook["cells"], code("\n".join(last))]
+
+    printed = printed_by(notebook, folder)
+    assert "Score card: 95 of 95" in printed
+    assert ("Using the drawn set" in printed) == ("describe_dataset()" in json.dumps(notebook))
+    peak_kb = int(re.search(r"VmHWM:\s*(\d+) kB", printed)[1])
+    assert peak_kb * 1024 < 2e9
+    if "The weights are not loaded" in printed:
+        pytest.skip("it ran, but without the cells that need the pretrained weights")
 
 
-@pytest.mark.parametrize("lesson", PUBLISHED)
-def test_the_handout_runs_on_the_drawn_set_without_purrceptron(course, run, tmp_path, lesson):
-    said = run("handout", lesson, cwd=course, expect=0).stdout
-    assert ("after that is due" in said) == (lesson == "05_deep_network")
-    folder = tmp_path / "unzipped"
-    with zipfile.ZipFile(course / f"{lesson}.zip") as archive:
-        archive.extractall(folder)
-    source = str(REPOSITORY.root / "src")
-    uninstall = f"import sys\nsys.path.remove({source!r})\nsys.modules['ipywidgets'] = None"
-    where = "import os, purrceptron\nassert purrceptron.__file__.startswith(os.getcwd())"
-    notebook = solved(lesson)
-    notebook["cells"] = [code(uninstall), *notebook["cells"], code(where)]
-    assert "drawn" in executed(notebook, folder)[1]
+@pytest.fixture(scope="module")
+def photographs():
+    """train_x, train_y, test_x, test_y, flattened by lesson 2's master and not yet scaled."""
+    if not CLASSIC:
+        pytest.skip("PURRCEPTRON_CLASSIC names no folder of the photographs")
+    files = {part: Path(CLASSIC, name) for part, name in lr_utils.FILES.items()}
+    (train_x, train_y), (test_x, test_y) = lr_utils.read_set(files)
+    with loaded(read_master(REPOSITORY, L2)) as master:
+        return master.flatten_images(train_x), train_y, master.flatten_images(test_x), test_y
 
 
-@pytest.mark.skipif(not CLASSIC, reason="PURRCEPTRON_CLASSIC names no folder of the photographs")
-@pytest.mark.parametrize("lesson", PUBLISHED)
-def test_the_photographs_give_the_published_figures(course, run, lesson):
-    run("data", "import", CLASSIC, cwd=course, expect=0)
-    notebook, printed = executed(solved(lesson), course / "release" / lesson)
-    assert set(PUBLISHED[lesson].split()) <= set(re.findall(r"\d[\d.]*\d%?", printed))
-    submit(course, "s01", notebook, lesson)
-    run("grade", cwd=course, expect=0)
-    assert lost(result_of(course, "s01", lesson)) == {}
+@pytest.fixture(scope="module")
+def scaled(photographs):
+    train_x, train_y, test_x, test_y = photographs
+    return train_x / 255, train_y, test_x / 255, test_y
+
+
+def as_published(*costs):
+    return pytest.approx(costs, abs=5e-7)
+
+
+def test_the_photographs_flatten_as_published(photographs):
+    train_x, _, test_x, _ = photographs
+    assert (train_x.shape, test_x.shape) == ((12288, 209), (12288, 50))
+    assert list(train_x[:5, 0]) == [17, 31, 56, 22, 33]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("steps", "rate", "costs", "right"),
+    [
+        (2000, 0.005, {0: 0.693147, 100: 0.584508, 1900: 0.140872}, (207, 35)),
+        (1500, 0.01, {}, (208, 34)),
+        (1500, 0.001, {}, (186, 32)),
+        (1500, 0.0001, {}, (143, 18)),
+    ],
+)
+def test_logistic_regression_gives_the_published_figures(scaled, steps, rate, costs, right):
+    _, train_y, _, test_y = scaled
+    with loaded(read_master(REPOSITORY, L2)) as master:
+        got = master.model(*scaled, steps, rate)
+    assert [got["costs"][step // 100] for step in costs] == as_published(*costs.values())
+    on_train, on_test = got["Y_prediction_train"] == train_y, got["Y_prediction_test"] == test_y
+    assert (on_train.sum(), on_test.sum()) == right
+
+
+def count_right(network, X, Y):
+    with loaded(read_master(REPOSITORY, L5)) as master:
+        return np.sum((master.L_model_forward(X, network)[0] > 0.5) == Y)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("lesson", "model", "sizes", "first_and_last", "right"),
+    [
+        (L4, "two_layer_model", [12288, 7, 1], (0.693050, 0.048555), (209, 36)),
+        (L5, "L_layer_model", [12288, 20, 7, 5, 1], (0.771749, 0.092878), (206, 40)),
+    ],
+    ids=["two layers", "four layers"],
+)
+def test_a_network_gives_the_published_figures(scaled, lesson, model, sizes, first_and_last, right):
+    train_x, train_y, test_x, test_y = scaled
+    with loaded(read_master(REPOSITORY, lesson)) as master:
+        network, costs = getattr(master, model)(train_x, train_y, sizes, 0.0075, 2500)
+    assert (costs[0], costs[24]) == as_published(*first_and_last)
+    assert (count_right(network, train_x, train_y), count_right(network, test_x, test_y)) == right
 
 
 def test_the_master_gives_the_published_small_figures():
@@ -83,7 +182,7 @@ def test_the_master_gives_the_published_small_figures():
 def test_links_lead_somewhere_and_pictures_are_described(lesson):
     cells = blank(lesson)["cells"]
     prose = "\n".join(cell["source"] for cell in cells if cell["cell_type"] == "markdown")
-    links = re.findall(r"\[([^\]]*)\]\(((?:\.\.|images)/[^)#]+)", prose)
+    links = re.findall(r"\[([^\]]*)\]\(((?:\.\./|images/|glossary)[^)#]+)", prose)
     assert all(words and (REPOSITORY.release(lesson) / to).is_file() for words, to in links)
     at = LESSONS.index(lesson)
     for neighbour in {*LESSONS[max(0, at - 1) : at + 2]} - {lesson}:
