@@ -9,7 +9,6 @@ import json
 import os
 import shutil
 import statistics
-import subprocess
 import sys
 import tempfile
 import zipfile
@@ -108,28 +107,7 @@ def grading(number: str, scratch: Path) -> None:
     )
 
 
-IN_NOTEBOOK = """
-import contextlib, io, json, sys, time
-import numpy
-start = time.perf_counter()
-from purrceptron.selfcheck import check
-times = [time.perf_counter() - start]
-setup, attempts = json.load(sys.stdin)
-exec(setup)
-for name, source in attempts:
-    exec(source)
-    with contextlib.suppress(AssertionError), contextlib.redirect_stdout(io.StringIO()):
-        start = time.perf_counter()
-        check(name)
-    times.append(time.perf_counter() - start)
-print(json.dumps(times))
-"""
-
-
 def student(scratch: Path) -> None:
-    from purrceptron.course.cells import sources
-    from purrceptron.run.reference import loaded
-
     def median(command: str, folder: Path, runs: int) -> float:
         return statistics.median(timed(command, folder) for _ in range(runs))
 
@@ -140,23 +118,6 @@ def student(scratch: Path) -> None:
     stock = median("nbgrader validate mine.ipynb", folder, 3)
     row("`check`, lesson 2", f"{ours:.2f} s", f"{stock:.1f} s for `validate`", stock / ours)
 
-    imports, right, wrong = [], [], []
-    for lesson in course.lessons():
-        master, attempts = read_master(course, lesson), []
-        with loaded(master) as reference:
-            for name, solution in master.solutions.items():
-                mistake = reference.exercises[name].mistakes[0]
-                attempts += [(name, mistake.applied_to(solution)), (name, solution)]
-        given = json.dumps(["\n".join(sources(master.cells, "setup")), attempts])
-        options = {"cwd": course.release(lesson), "input": given, "text": True}
-        times = json.loads(subprocess.check_output([sys.executable, "-c", IN_NOTEBOOK], **options))
-        imports, wrong, right = imports + times[:1], wrong + times[1::2], right + times[2::2]
-    for label, times in (("right", right), ("wrong", wrong)):
-        said = (
-            f"median {1000 * statistics.median(times):.0f} ms, slowest {1000 * max(times):.0f} ms"
-        )
-        row(f"In-notebook check of a {label} answer, 36 exercises", said)
-    row("Importing the checker, after numpy", f"{1000 * statistics.median(imports):.0f} ms")
     row("`--help`", f"{median('purrceptron --help', scratch, 9):.2f} s")
 
 

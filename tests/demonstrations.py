@@ -81,9 +81,12 @@ def demonstrated(lesson, solutions, answers):
             name, source = grade_id(cell), cell["source"]
             if name in solutions:
                 used += answered(lesson, name, solutions[name], answers.get(name), namespace)
-            elif cell["cell_type"] == "code" and role(cell) != "test":
-                if "score_card()" not in source:
-                    printed.append((source, output_of(source, number, namespace)))
+            elif (
+                cell["cell_type"] == "code"
+                and role(cell) != "test"
+                and "score_card()" not in source
+            ):
+                printed.append((source, output_of(source, number, namespace)))
     return printed, used
 
 
