@@ -124,7 +124,8 @@ def two_landscapes() -> None:
         "cross-entropy": lambda weights: losses(weights).mean(axis=1),
         "squared error": lambda weights: np.mean(np.expm1(-losses(weights)) ** 2, axis=1),
     }
-    figure, axes = plt.subplots(1, 2, figsize=(8.6, 3.3), layout="constrained")
+    figure, axes = plt.subplots(1, 2, figsize=(8.6, 3.3))
+    figure.subplots_adjust(0.06, 0.15, 0.98, 0.9, wspace=0.22)
     grid, starts = np.linspace(-3, 5, 300), np.array([-2.5, 4.5])
     for axis, (name, cost) in zip(axes, costs.items(), strict=True):
         ends = starts
@@ -168,7 +169,7 @@ def watch_descent(optimize: Callable[..., Any], steps: Sequence[int], learning_r
 
 def every_cost(curves: Mapping[str, Sequence[float]]) -> None:
     """Plot costs that were recorded at every step, in lines thin enough to show a zigzag."""
-    with plt.rc_context({"lines.linewidth": 1, "figure.figsize": (8.6, 3.6)}):
+    with plt.rc_context({"lines.linewidth": 1}):
         plots.cost_curves(curves, every=1)
 
 

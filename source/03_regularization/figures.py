@@ -143,18 +143,18 @@ def many_diaries(expand: Expand, degrees: Sequence[int], diaries: Sequence[Diary
     east = np.linspace(-1, 1, 300)
     walk = np.array([east, np.full_like(east, 0.05)])
     for axis, degree in zip(axes, degrees, strict=True):
-        for spots, labels in diaries:
-            model = quick_fit(expand(spots, degree), labels)
-            belief = expit(scores(model, expand(walk, degree)))
-            axis.plot(east, belief, "-", color=BLUE, linewidth=1, alpha=0.7)
-        axis.plot([], [], "-", color=BLUE, linewidth=1, label="learned from one diary")
+        models = [quick_fit(expand(spots, degree), labels) for spots, labels in diaries]
+        beliefs = expit([scores(model, expand(walk, degree)) for model in models])
+        lines = axis.plot(east, beliefs.T, "-", color=BLUE, linewidth=0.8, alpha=0.6)
+        lines[0].set_label("learned from one diary")
+        axis.plot(east, beliefs.mean(axis=0), "-", color=ORANGE, lw=3, label="their average")
         axis.plot(east, expit(_true_scores(walk)), "--", color="black", label="the truth")
         axis.set(title=f"Degree {degree}", xlabel="$x_1$ (west to east)", xticks=[-1, 0, 1])
         axis.set(ylabel="probability of a nap", ylim=(-0.03, 1.03))
     _legend_below(figure, axes[0])
     show(
         figure,
-        "The true probability is a hump. At degree 1 the models are all nearly flat, at degree 2 "
+        "The true probability is a hump. At degree 1 all the models are gentle slopes, at degree 2 "
         "they follow the hump, and at degree 6 they jump between 0 and 1, each in other places.",
     )
 
