@@ -1,10 +1,10 @@
 import os
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from commands import run_command
 from formgrader import serving
 from hypothesis import settings
 from making import SMALL, add_small_lesson
@@ -18,19 +18,6 @@ BIN = Path(sys.executable).parent
 # The tests run side by side, one to a processor.
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 os.environ["PATH"] = f"{BIN}{os.pathsep}{os.environ['PATH']}"
-
-
-def run_command(*args, cwd, expect=None, program="purrceptron", env=None):
-    done = subprocess.run(
-        [shutil.which(program), *map(str, args)],
-        cwd=cwd,
-        env={**os.environ, **(env or {})},
-        capture_output=True,
-        text=True,
-        timeout=500,
-    )
-    assert expect in (None, done.returncode), done.stdout + done.stderr
-    return done
 
 
 @pytest.fixture(scope="session")

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import nbgrader
-from conftest import run_command
+from commands import run_command
 from making import code, graded_cell, text
 from nbgrader.api import Gradebook
 

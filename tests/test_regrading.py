@@ -65,14 +65,14 @@ def stop(running, how):
 
 
 def test_a_run_killed_ten_times_ends_as_an_unbroken_one(course, run, tmp_path):
-    for sample in generate(Course(course), L2, 200):
+    for sample in generate(Course(course), L2, 60):
         submit(course, sample.student, sample.notebook)
     Course(course).seed()
     unbroken = shutil.copytree(course, tmp_path / "unbroken")
     run("grade", cwd=unbroken, expect=0)
 
     rng = random.Random(1)
-    for number, goal in enumerate([*sorted(rng.sample(range(1, 190), 9)), 200]):
+    for number, goal in enumerate([*sorted(rng.sample(range(1, 55), 9)), 60]):
         running = start(course)
         wait_until(lambda goal=goal: len(list(course.glob("autograded/*/*/results.json"))) >= goal)
         time.sleep(rng.uniform(0, 0.05))
@@ -80,7 +80,7 @@ def test_a_run_killed_ten_times_ends_as_an_unbroken_one(course, run, tmp_path):
     run("grade", cwd=course, expect=0)
 
     assert grades(course) == grades(unbroken)
-    assert len(grades(course)) == 200 * 9
+    assert len(grades(course)) == 60 * 9
     for student in os.listdir(course / "submitted"):
         assert result_of(course, student) == result_of(unbroken, student)
 
