@@ -1,4 +1,4 @@
-"""Staff and students are told the same: in the standing, Formgrader, feedback, report and export."""
+"""The standing, Formgrader, the feedback, the report and the export tell one story."""
 
 import json
 import re

@@ -12,7 +12,7 @@ from purrceptron.course import Problem
 _EXAMPLE = 'such as "2026-10-01 23:59 Europe/London" or "1 Oct 2026 5pm -05:00"'
 _OFFSET = r"(?P<sign>[+-])(?P<hours>1[0-4]|0?\d)(?::?(?P<minutes>[0-5]\d))?"
 _ZONE_AT_END = re.compile(
-    rf"(?:\s(?:UTC ?|GMT ?)?|(?<=:\d\d)|(?<=[ap]m)){_OFFSET}$"
+    rf"(?:\s(?:UTC ?|GMT ?)?|(?<=:\d\d)|(?<=\.\d{{3}})|(?<=\.\d{{6}})|(?<=[ap]m)){_OFFSET}$"
     r"|(?<=\d)Z$|\s(?:Z|UTC|GMT|AoE|[a-z]+/[a-z][\w/+-]*)$",
     re.IGNORECASE,
 )

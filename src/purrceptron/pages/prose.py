@@ -123,6 +123,8 @@ def _formula(latex: str, display: str) -> str:
             element.text = html.unescape(element.text or "")
             if element.tag != "mtext" and re.match(r"\\[a-zA-Z]", element.text):
                 return as_typed  # a command that it does not know
+            if element.tag == "mi" and re.fullmatch("[a-z]{2,}", element.text):
+                element.text += "\N{THIN SPACE}"  # or `\log p` would read "logp"
         return tostring(math, encoding="unicode")
     except Exception:  # its errors share no base class
         return as_typed
