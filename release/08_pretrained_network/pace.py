@@ -1,6 +1,8 @@
 """Can the real network run? It takes the weights, and a convolution that is quick enough."""
 
 import functools
+import os
+import time
 import timeit
 from collections.abc import Callable
 from typing import Any
@@ -12,6 +14,8 @@ Convolution = Callable[..., Any]
 PRODUCTS = 592_000_000  # multiplications for one picture of 128 × 128
 PICTURES = 450  # about as many as the lesson sends through the network
 PATIENCE = 2.0  # seconds for one picture
+# Time spent working, so that a busy machine skips nothing. Windows counts that too coarsely.
+CLOCK = time.perf_counter if os.name == "nt" else time.thread_time
 
 
 @functools.cache
@@ -21,7 +25,7 @@ def _seconds_per_picture(convolution: Convolution) -> float:
     for side in (2, 16):
         maps = np.ones((1, side, side, 64), np.float32)
         run = functools.partial(convolution, maps, filters, 1)
-        seconds = min(timeit.repeat(run, number=1, repeat=3))
+        seconds = min(timeit.repeat(run, timer=CLOCK, number=1, repeat=3))
         if seconds > 0.03:
             break
     return seconds * PRODUCTS / (side * side * filters.size)
