@@ -76,6 +76,12 @@ slide_filter = Exercise(
             "lies on the patch just as it is written.",
         ),
         Mistake(
+            "filter-transposed",
+            "* weights",
+            "* weights.T",
+            "The filter's rows lie on the patch's columns. In both, the first index is the row.",
+        ),
+        Mistake(
             "one-pixel-only",
             PRODUCTS,
             "picture[i, j] * weights",
@@ -293,6 +299,14 @@ max_pool = Exercise(
             "numbers, so split the rows and the columns separately.",
         ),
         Mistake(
+            "tiles-overlap",
+            POOLING,
+            "np.lib.stride_tricks.sliding_window_view(X, (2, 2), (1, 2)).max(axis=(4, 5))"
+            "[:, : h // 2, : w // 2]",
+            "Each tile starts one pixel after the last, so they overlap and miss most of the "
+            "map. Step by two.",
+        ),
+        Mistake(
             "mean-pooling",
             POOLING,
             "X.reshape(m, h // 2, 2, w // 2, 2, c).mean(axis=(2, 4))",
@@ -306,11 +320,11 @@ max_pool = Exercise(
             "and not with a starting value of zero.",
         ),
         Mistake(
-            "channels-pooled",
+            "maps-pooled-together",
             "return A",
-            "return A.max(axis=3, keepdims=True) + 0 * A",
-            "All channels get the same number. Each is a map of its own, so take the largest "
-            "over a tile's rows and columns only.",
+            "return A.max(axis=(0, 3), keepdims=True) + 0 * A",
+            "All pictures and channels get the same numbers. Take the largest over a tile's rows "
+            "and columns only: `max` needs an `axis`.",
         ),
     ],
     styles=[
