@@ -9,8 +9,9 @@ from pathlib import Path
 import nbformat
 import numpy as np
 import pytest
-from making import L2, LESSONS, REPOSITORY, blank, code, solved
+from making import L2, LESSONS, REPOSITORY, blank, solved
 from nbclient import NotebookClient
+from nbformat.v4 import new_code_cell
 
 from purrceptron.cats.chosen import lr_utils
 from purrceptron.course.master import read_master
@@ -85,7 +86,8 @@ def test_the_solved_lesson_runs_from_top_to_bottom(course, run, tmp_path, lesson
     if lesson != L8:
         first.append(GO_OFFLINE)
         last.append(WAS_OFFLINE)
-    notebook["cells"] = [code("\n".join(first)), *notebook["cells"], code("\n".join(last))]
+    notebook["cells"].insert(0, new_code_cell("\n".join(first)))
+    notebook["cells"].append(new_code_cell("\n".join(last)))
 
     printed = printed_by(notebook, folder)
     assert "Score card: 95 of 95" in printed
