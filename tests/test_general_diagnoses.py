@@ -95,6 +95,7 @@ FAULTS = [
     ("attribute-not-set", "self = object(); return self.rate", "A"),
     ("matrix-shapes", "A @ B", "A"),
     ("elementwise-shapes", "A + B.T", "A"),
+    ("stored-shape", "A[0] = B[:, 0]; return A", "A"),
     ("reshape-size", "A.reshape(2, 1)", "A"),
     ("shape-not-a-tuple", "np.zeros(len(A), 1)", "A"),
     ("shape-as-a-tuple", "np.random.randn(A.shape)", "A"),

@@ -25,6 +25,8 @@ def _laid_out(value: Any, in_tuple: bool = False) -> str:
     if isinstance(value, np.ndarray):
         if value.size > 60:
             return f"an array of shape {value.shape}"
+        if value.ndim > 2 and value.shape[-1] == 1:  # numpy would give each number its own line
+            return f"{_laid_out(value.squeeze())} in the shape {value.shape}"
         text = np.array2string(value, 88, 5, True, ", ")
         # A cache is easier to read with each of its arrays on one line.
         line = re.sub(r"(?<=\[) +| +(?=[ ,\]])", "", " ".join(text.split()))

@@ -61,6 +61,11 @@ _MEANINGS = [
         "shape with the one that the task states.",
     ),
     (
+        "broadcast input array|value array of shape",
+        "stored-shape",
+        "What it stores has another shape than the place where it goes. Compare the two.",
+    ),
+    (
         "broadcast",
         "elementwise-shapes",
         "Element-wise `+ - * /` needs shapes that line up, and these two do not. Compare each "
