@@ -140,10 +140,10 @@ def test_the_workspace_and_the_handouts_notebook_open(root, run):
     mine = (workspace / L2 / f"{L2}.ipynb").read_bytes()
     script = "from purrceptron.selfcheck import *\nimport numpy as np\n"
     script += solutions()["sigmoid"] + "\ncheck('sigmoid')\nscore_card()"
-    for _ in ("as it was", "renewed"):
+    for lessons in (LESSONS[:5], LESSONS):  # as it was, and renewed
         results = json.loads(run("check", "--json", cwd=workspace, expect=1).stdout)
         assert {each["assignment"]: each["score"] for each in results} == dict.fromkeys(
-            [*LESSONS[:5], SMALL], 0
+            [*lessons, SMALL], 0
         ) | {L2: 95}
         assert (
             "10 of 95" in run("-c", script, program="python", cwd=workspace / L2, expect=0).stdout

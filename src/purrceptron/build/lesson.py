@@ -12,12 +12,7 @@ from purrceptron.build.guide import guide_cell
 from purrceptron.build.leaks import released_texts, repeats
 from purrceptron.build.markers import fences_of
 from purrceptron.build.outline import outline
-from purrceptron.build.release import (
-    compile_notebook,
-    released_files,
-    with_autotests,
-    with_glossary,
-)
+from purrceptron.build.release import compile_notebook, released_files, with_autotests
 from purrceptron.build.trial import trial
 from purrceptron.course import Course, Problem
 from purrceptron.course.files import write_files
@@ -44,7 +39,7 @@ def build(course: Course, name: str) -> Built:
     with _naming(name):
         master, fences = read_master(course, name), fences_of(course)
         _refuse(layout_faults(master, fences))
-        master = with_glossary(course, with_autotests(course, master))
+        master = with_autotests(course, master)
         with loaded(master) if master.checks else nullcontext() as reference:
             lesson = lesson_of(course, master, reference)
             repeated = list(repeats(master, released_texts(master, lesson, fences), fences))

@@ -17,7 +17,6 @@ from nbgrader.nbgraderformat import SchemaTooOldError
 from traitlets.utils.importstring import import_item
 
 from purrceptron.build.markers import Fences, blanked, fences_of, without_solutions
-from purrceptron.build.renew import GLOSSARY
 from purrceptron.course import Course, Problem
 from purrceptron.course.cells import Cell, Notebook, grade_id, role, sources
 from purrceptron.course.files import digest_of, write_files
@@ -141,14 +140,6 @@ def _as_json(notebook: Any) -> Notebook:
 def _given_digest(cells: list[Cell]) -> str:
     """Tells a student's edits to the locked cells from an earlier release's."""
     return digest_of("".join(sources(cells, "setup", "test")).encode())[:12]
-
-
-def with_glossary(course: Course, master: Master) -> Master:
-    """It is not in the master's digest, since a new word is no reason to grade again."""
-    path = course.root / GLOSSARY
-    if path.is_file() and any(f"]({GLOSSARY}" in cell["source"] for cell in master.cells):
-        return replace(master, files={GLOSSARY: path.read_bytes(), **master.files})
-    return master
 
 
 def released_files(master: Master, lesson: Lesson, fences: Fences) -> dict[str, bytes]:

@@ -11,8 +11,6 @@ from purrceptron.course import write_atomically
 from purrceptron.course.cells import Cell, Notebook, grade_id, points, role, tags
 from purrceptron.course.files import digest_of, files_in, write_files
 
-GLOSSARY = "glossary.md"
-
 Files = dict[str, bytes]  # by their paths from a folder
 Digests = dict[str, str]
 

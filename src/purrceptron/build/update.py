@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 
 from purrceptron.build.renew import (
-    GLOSSARY,
     Digests,
     Files,
     Record,
@@ -23,7 +22,14 @@ from purrceptron.build.workspace import WELCOME
 from purrceptron.course import Course, Problem
 from purrceptron.course.files import digest_of, files_in, write_files
 from purrceptron.course.limits import Limits
-from purrceptron.course.master import Master, _digest, _module, read_master, released
+from purrceptron.course.master import (
+    GLOSSARY,
+    Master,
+    borrowed_module,
+    master_digest,
+    read_master,
+    released,
+)
 from purrceptron.recover.identify import lessons_in
 from purrceptron.selfcheck.lesson import FILE, Lesson
 
@@ -228,7 +234,7 @@ def _has_submissions(course: Course, lesson: str) -> bool:
 
 def _lent(course: Course, lesson: str, names: list[str]) -> bytes | None:
     try:
-        return _module(course, lesson, names)
+        return borrowed_module(course, lesson, names)
     except Problem:
         return None
 
@@ -287,7 +293,7 @@ def _renew_common_files(course: Course, master: Master, glossaries: set[str]) ->
     if is_ours and not (course.source(master.name) / GLOSSARY).exists():
         fresh[GLOSSARY] = (course.root / GLOSSARY).read_bytes()
     if LR_UTILS in files and LR_UTILS in master.files:
-        as_built = _digest(
+        as_built = master_digest(
             course, replace(master, files=master.files | {LR_UTILS: files[LR_UTILS]})
         )
         if Lesson.read(folder).source_digest == as_built:

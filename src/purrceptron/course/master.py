@@ -15,6 +15,7 @@ from purrceptron.course.statements import Statement, needed, statements_of
 from purrceptron.selfcheck.lesson import Lesson
 
 INSTRUCTOR_ONLY = "instructor-only"
+GLOSSARY = "glossary.md"
 # The settings that shape a release.
 _SECTIONS = ("ClearSolutions", "ClearHiddenTests", "ClearMarkScheme", "InstantiateTests")
 
@@ -69,12 +70,14 @@ def read_master(course: Course, lesson: str) -> Master:
     for name in setting(course.config, "PurrceptronCourse", "common_files", []):
         files[name] = (course.root / name).read_bytes()
     for borrow in _borrowed(notebooks):
-        files[f"{borrow['module']}.py"] = _module(course, borrow["lesson"], borrow["names"])
+        files[f"{borrow['module']}.py"] = borrowed_module(course, borrow["lesson"], borrow["names"])
     word = setting(course.config, "InstantiateTests", "autotest_delimiter", "AUTOTEST")
     cells = [cell for notebook in notebooks.values() for cell in notebook["cells"]]
     has_autotests = any(word in cell["source"] for cell in cells if cell["cell_type"] == "code")
+    if (course.root / GLOSSARY).is_file() and any(f"]({GLOSSARY}" in c["source"] for c in cells):
+        files.setdefault(GLOSSARY, (course.root / GLOSSARY).read_bytes())
     master = Master(lesson, notebooks, checks, files, has_autotests, "")
-    return replace(master, digest=_digest(course, master))
+    return replace(master, digest=master_digest(course, master))
 
 
 def released(course: Course, master: Master) -> Lesson:
@@ -126,9 +129,10 @@ def _is_ignored(course: Course, folder: Path, name: str) -> bool:
     )
 
 
-def _digest(course: Course, master: Master) -> str:
+def master_digest(course: Course, master: Master) -> str:
     cells = [(c["cell_type"], c["source"], c["metadata"].get("nbgrader")) for c in master.cells]
-    files = {name: digest_of(content) for name, content in master.files.items()}
+    # A new word in the glossary is no reason to grade again.
+    files = {n: digest_of(content) for n, content in master.files.items() if n != GLOSSARY}
     parts: list[Any] = [cells, master.checks, files]
     parts += [name for name in master.notebooks if name != master.name]
     parts += [course.config[section] for section in _SECTIONS if course.config[section]]
@@ -171,7 +175,7 @@ def _borrowed(notebooks: dict[str, Notebook]) -> list[dict[str, Any]]:
     return [each["borrow"] for each in ours if "borrow" in each]
 
 
-def _module(course: Course, lesson: str, names: list[str]) -> bytes:
+def borrowed_module(course: Course, lesson: str, names: list[str]) -> bytes:
     """Another lesson's functions as a module, so that each solution has one home."""
     paths = [path for path in course.source(lesson).glob("*.ipynb") if not is_litter(path.name)]
     cells = [cell for path in sorted(paths) for cell in _read_notebook(path)["cells"]]
