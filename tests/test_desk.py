@@ -339,6 +339,17 @@ def test_a_bad_mark_is_refused_whole(course, marker, change, words):
     assert grade_of(course, "mean")["manual_score"] is None
 
 
+def test_a_gradebook_that_is_restored_meanwhile_is_the_one_that_is_marked(course, marker):
+    backup = shutil.copy(course.gradebook_file, course.root / "backup.db")
+    marker.open("mean")
+    marker.save(score=1)
+    backup.replace(course.gradebook_file)
+    marker.open("mean")
+    assert marker.answer["mark"] is None
+    marker.save(score=2)
+    assert exported(course)["mean"] == 12
+
+
 def test_pages_write_nothing_and_an_ungraded_course_gets_no_gradebook(course, marker):
     submission = marker.ids("held")[0]
     before = course.gradebook_file.read_bytes()

@@ -81,7 +81,7 @@ def _heading(standing: "Standing") -> Iterator[str]:
 
 def _test(explained: "Explained", note: str) -> Iterator[str]:
     status = explained.status.replace("_", " ")
-    yield f"{status:<14}{explained.test} ({explained.score:g}/{explained.points:g})"
+    yield f"{status:<14}{explained.label} ({explained.score:g}/{explained.points:g})"
     for text in filter(None, [*explained.message.split("\n"), note]):
         yield from textwrap.wrap(text, 100, initial_indent=" " * 4, subsequent_indent=" " * 4)
     for caption, text in explained.evidence:

@@ -24,6 +24,7 @@ class Explained:
 
     notebook: str
     test: str
+    label: str  # with its notebook, where the lesson has several
     status: str
     score: float
     points: float

@@ -3,6 +3,7 @@
 import pickle
 import signal
 import warnings
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import Any
@@ -29,7 +30,7 @@ from purrceptron.sandbox.server import private_pipes
 from purrceptron.selfcheck.compare import Malformed, close, parts
 from purrceptron.selfcheck.crash import Crash
 from purrceptron.selfcheck.judge import is_right
-from purrceptron.selfcheck.lesson import Check, Test
+from purrceptron.selfcheck.lesson import Check
 from purrceptron.selfcheck.plain import decode
 from purrceptron.selfcheck.render import shown
 from purrceptron.selfcheck.testcell import checks_in, ordinary_part
@@ -102,29 +103,39 @@ class _Witness(Judge):
 
 
 def _explain(exam: Exam, submission: Submission) -> list[Explained]:
-    hidden, found = hidden_of(exam.master, exam.lesson, exam.surroundings.seed), []
+    hidden = hidden_of(exam.master, exam.lesson, exam.surroundings.seed)
+    found: list[Explained] = []
     with closing(runner_for(exam)) as runner:
         judge = _Witness(exam.lesson, runner, hidden, exam.ignored_stderr)
         judge_master(judge, exam.master)
         result = grade_submission(submission, exam, judge).result
         for judged, failures, process in judge.seen:
             # Of several copies of a notebook, the one that counts gave the result its exercises.
-            if not any(ours is each for ours in judged.exercises for each in result.exercises):
-                continue
-            notebook = judged.work.notebook
-            for exercise in exam.lesson.exercises_of(notebook):
-                for test in exercise.tests:
-                    source, each = hidden.tests[notebook, test.id], judged.tests[test.id]
-                    evidence = _evidence(judge, each.verdict, source, failures, process)
-                    found.append(_explained(notebook, test, each.verdict, each.score, evidence))
+            if any(ours is each for ours in judged.exercises for each in result.exercises):
+                found += _tests_of(judged, judge, hidden, failures, process)
     return found
 
 
-def _explained(
-    notebook: str, test: Test, verdict: Verdict, score: float, evidence: Evidence
-) -> Explained:
-    message = "" if verdict.passed else verdict.message
-    return Explained(notebook, test.id, verdict.status, score, test.points, message, evidence)
+def _tests_of(
+    judged: Judgement,
+    judge: Judge,
+    hidden: Hidden,
+    failures: list[_Failure],
+    process: _WatchedProcess,
+) -> Iterator[Explained]:
+    notebook = judged.work.notebook
+    for test in (test for each in judge.lesson.exercises_of(notebook) for test in each.tests):
+        source, verdict = hidden.tests[notebook, test.id], judged.tests[test.id].verdict
+        yield Explained(
+            notebook=notebook,
+            test=test.id,
+            label=judge.lesson.label(notebook, test.id),
+            status=verdict.status,
+            score=judged.tests[test.id].score,
+            points=test.points,
+            message="" if verdict.passed else verdict.message,
+            evidence=_evidence(judge, verdict, source, failures, process),
+        )
 
 
 def _evidence(

@@ -1,6 +1,6 @@
 """Open nbgrader's gradebook, to write or only to read, and find a lesson's rows in it."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from sqlalchemy.orm import Session
 
 from purrceptron.course import Course, Problem
 
+FEW = 100  # students, whom a query can name one by one
 _OURS = sql.MetaData()
 # Which result each notebook's rows came from. It is written in the same transaction as they are.
 RECORDED = sql.Table(
@@ -89,17 +90,30 @@ class Sessions:
     """For a server, which uses the gradebook often and briefly. It makes no file or table."""
 
     def __init__(self, course: Course) -> None:
-        self.file = course.gradebook_file
-        # Without a pool nothing stays open, so the file can be restored from a backup meanwhile.
-        self.engine = sql.create_engine(course.db_url, poolclass=sql.NullPool)
+        self.file, self.inode = course.gradebook_file, 0
+        self.engine = sql.create_engine(course.db_url, pool_use_lifo=True, pool_pre_ping=True)
+        if self.file:
+            sql.event.listen(self.engine, "connect", _keep_more_in_memory)
 
     @contextmanager
     def open(self) -> Iterator[Session]:
         """What was written is committed at the end, or not at all."""
+        nothing = Unavailable("There is nothing to mark yet. Run `purrceptron grade` first.")
+        if self.file and not self.file.exists():
+            raise nothing
+        # A file that was restored from a backup is not the one that is open.
+        if self.file and self.inode != (inode := self.file.stat().st_ino):
+            self.engine.dispose()
+            self.inode = inode
         with _as_problem(), Session(self.engine, autoflush=False) as db, db.begin():
-            if (self.file and not self.file.exists()) or not has_table(db, CLAIMS):
-                raise Unavailable("There is nothing to mark yet. Run `purrceptron grade` first.")
+            if not has_table(db, CLAIMS):
+                raise nothing
             yield db
+
+
+def _keep_more_in_memory(connection: Any, _: Any) -> None:
+    """One cell's grades are spread over the whole table. The size is in KiB."""
+    connection.execute("PRAGMA cache_size = -32768")
 
 
 def lock(db: Session, cell_id: str) -> None:
@@ -155,9 +169,12 @@ def graded_cells(notebook: Any) -> list[Any]:
     return [*notebook.grade_cells, *notebook.task_cells]
 
 
-def submissions(db: Session, notebook: Any, *columns: Any) -> Any:
+def submissions(db: Session, notebook: Any, *columns: Any, only: Collection[str] = ()) -> Any:
+    """Everyone's, unless `only` has a few students."""
     query = db.query(api.SubmittedAssignment.student_id, *columns)
     query = query.select_from(api.SubmittedAssignment).join(api.SubmittedNotebook)
+    if 0 < len(only) <= FEW:
+        query = query.filter(api.SubmittedAssignment.student_id.in_(only))
     return query.filter(
         api.SubmittedAssignment.assignment_id == notebook.assignment_id,
         api.SubmittedNotebook.notebook_id == notebook.id,

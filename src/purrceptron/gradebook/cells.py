@@ -86,7 +86,7 @@ def _remove(book: Any, cell: Any) -> None:
         raise Problem(
             f"The cell {cell.name} of {cell.notebook.name} has marks or comments, which removing "
             "or renaming it would lose. Keep its ID (it can be worth 0 points), or first clear "
-            "them in Formgrader."
+            "them with `purrceptron mark` or in Formgrader."
         )
     grades.delete()
     comments.delete()

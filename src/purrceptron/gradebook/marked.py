@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 from typing import Any
 
 import sqlalchemy as sql
@@ -12,10 +13,11 @@ from sqlalchemy.orm import Session
 
 from purrceptron.course import Problem
 from purrceptron.gradebook.basis import Bases, digest
-from purrceptron.gradebook.book import GIVEN, RECORDED, graded_cells, notebooks_of
+from purrceptron.gradebook.book import GIVEN, RECORDED
 from purrceptron.gradebook.rubric import grades_query, items_behind, read_rubric
 
 GRADE, COMMENT = api.Grade.__table__, api.Comment.__table__
+_CELL = api.BaseCell.__table__
 _NOTEBOOK, _SUBMISSION = api.SubmittedNotebook.__table__, api.SubmittedAssignment.__table__
 
 
@@ -63,21 +65,32 @@ class Marked:
 
 
 def cells_of_lesson(db: Session, lesson: str) -> list[GradedCell]:
-    return [_graded(cell) for each in notebooks_of(db, lesson) for cell in graded_cells(each)]
+    query = _cells_query().where(api.Assignment.__table__.c.name == lesson)
+    return [GradedCell(*row) for row in db.execute(query)]
 
 
 def find_cell(db: Session, cell_id: str) -> GradedCell:
-    cell = db.get(api.BaseCell, cell_id)
-    if not isinstance(cell, api.GradeCell | api.TaskCell):
-        raise Problem("The lesson no longer has this cell. Start again from the desk's first page.")
-    return _graded(cell)
+    if row := db.execute(_cells_query().where(_CELL.c.id == cell_id)).first():
+        return GradedCell(*row)
+    raise Problem("The lesson no longer has this cell. Start again from the desk's first page.")
 
 
-def _graded(cell: Any) -> GradedCell:
-    notebook = cell.notebook
-    commented = {each.name: each.id for each in [*notebook.solution_cells, *notebook.task_cells]}
-    lesson, points = notebook.assignment.name, cell.max_score
-    return GradedCell(cell.id, lesson, notebook.name, cell.name, points, commented.get(cell.name))
+@cache
+def _cells_query() -> Any:
+    """One query, where nbgrader's objects would make five for each of a marker's keys."""
+    notebook, lesson, twin = api.Notebook.__table__, api.Assignment.__table__, _CELL.alias()
+    tables = api.GradeCell.__table__, api.TaskCell.__table__
+    worths = [sql.select(t.c.max_score).where(t.c.id == _CELL.c.id) for t in tables]
+    points = sql.func.coalesce(*(each.scalar_subquery() for each in worths))
+    commented = sql.select(twin.c.id).where(
+        twin.c.notebook_id == _CELL.c.notebook_id,
+        twin.c.name == _CELL.c.name,
+        twin.c.type.in_(["SolutionCell", "TaskCell"]),
+    )
+    names = lesson.c.name, notebook.c.name, _CELL.c.name
+    query = sql.select(_CELL.c.id, *names, points, commented.limit(1).scalar_subquery())
+    query = query.select_from(_CELL.join(notebook).join(lesson))
+    return query.where(_CELL.c.type.in_(["GradeCell", "TaskCell"])).order_by(_CELL.c.id)
 
 
 def _with_students(query: Any) -> Any:
@@ -147,7 +160,7 @@ def stamps(db: Session, cell_id: str) -> dict[str, tuple[str, str | None]]:
 def pending(db: Session, cell_id: str) -> set[str]:
     """The submitted notebooks in which this cell needs a mark or a review."""
     query = sql.select(GRADE.c.notebook_id).where(GRADE.c.cell_id == cell_id)
-    return set(db.scalars(query.where(GRADE.c.needs_manual_grade)).all())
+    return set(db.connection().scalars(query.where(GRADE.c.needs_manual_grade)).all())
 
 
 def _with_items(cell_id: str, *columns: Any) -> Any:

@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 
 from purrceptron.gradebook.basis import Bases
 from purrceptron.gradebook.book import (
+    FEW,
     PENALTIES,
     RECORDED,
     graded_cells,
@@ -17,8 +18,6 @@ from purrceptron.gradebook.book import (
     our_rows,
     submissions,
 )
-
-_FEW = 100  # students, whom a query can name one by one
 
 
 class Score(NamedTuple):
@@ -62,7 +61,6 @@ class Marks:
 
 def read_marks(db: Session | None, lesson: str, only: Collection[str] = ()) -> Marks:
     """Everyone's. With `only`, others may be left out, which is quicker for a few students."""
-    few = list(only) if len(only) <= _FEW else []
     marks = Marks()
     for notebook in notebooks_of(db, lesson) if db else []:
         assert db
@@ -71,9 +69,7 @@ def read_marks(db: Session | None, lesson: str, only: Collection[str] = ()) -> M
         columns = SubmittedNotebook.id, SubmittedNotebook.late_submission_penalty
         times = SubmittedAssignment.timestamp, SubmittedAssignment.extension
         due, by_id = notebook.assignment.duedate, {}
-        query = submissions(db, notebook, *columns, *times)
-        if few:
-            query = query.filter(SubmittedAssignment.student_id.in_(few))
+        query = submissions(db, notebook, *columns, *times, only=only)
         for student, row, penalty, time, extension in query:
             late = (time - due - (extension or timedelta())).total_seconds() if due and time else 0
             entry = marks.entries.setdefault(student, Entry(time, extension, max(late, 0)))
@@ -89,7 +85,7 @@ def _read_cells(db: Session, notebook: Any, by_id: dict[str, NotebookEntry]) -> 
     def rows(table: Any, *columns: Any) -> Iterator[Any]:
         # These tables are indexed by cell alone: a join would scan them once for each student.
         query = db.query(table.notebook_id, table.cell_id, *columns)
-        if len(by_id) <= _FEW:
+        if len(by_id) <= FEW:
             query = query.filter(table.notebook_id.in_(by_id))
         for submitted, cell, *values in query.filter(table.cell_id.in_(names)).yield_per(2000):
             if submitted in by_id:

@@ -11,6 +11,7 @@ from nbgrader.api import Grade, SubmittedNotebook
 from sqlalchemy.orm import Session
 
 from purrceptron.gradebook.book import (
+    FEW,
     GIVEN,
     RUBRICS,
     graded_cells,
@@ -80,14 +81,14 @@ def items_behind(row: Any, rubric: Rubric, points: float) -> tuple[Item, ...]:
 
 
 def applied_items(
-    db: Session | None, lesson: str
+    db: Session | None, lesson: str, only: Collection[str] = ()
 ) -> dict[str, dict[tuple[str, str], tuple[Item, ...]]]:
     """The items behind each mark: by student, then by notebook and cell, in the rubric's order.
 
     nbgrader's `manual_comment` holds the free comment alone, never an item's, so show both. (The
     items are copied to `auto_comment`, for Formgrader. Do not show that as well.) A mark has no
     items while it awaits a review, or once Formgrader has given it another score. An adjustment
-    comes last, as an item with an empty id.
+    comes last, as an item with an empty id. With `only`, other students may be left out.
     """
     applied: dict[str, dict[tuple[str, str], tuple[Item, ...]]] = {}
     if db is None or not has_table(db, GIVEN):
@@ -96,9 +97,13 @@ def applied_items(
         rubrics = [(cell, read_rubric(db, cell.id)) for cell in graded_cells(notebook)]
         if not (rubrics := [(cell, rubric) for cell, rubric in rubrics if rubric.items]):
             continue
-        students = {row: id_ for id_, row in submissions(db, notebook, SubmittedNotebook.id)}
+        query = submissions(db, notebook, SubmittedNotebook.id, only=only)
+        students = {submitted: student for student, submitted in query}
         for cell, rubric in rubrics:
-            for row in db.execute(grades_query(cell.id)):
+            grades = grades_query(cell.id)
+            if len(students) <= FEW:
+                grades = grades.where(Grade.notebook_id.in_(students))
+            for row in db.execute(grades):
                 items = items_behind(row, rubric, cell.max_score)
                 if items and not row.needs_manual_grade and row.notebook_id in students:
                     items += (Item("", row.adjustment, ADJUSTMENT),) if row.adjustment else ()

@@ -100,7 +100,7 @@ class Desk:
         with self.sessions.open() as db:
             cell = review.with_comment_cell(db, self.course, find_cell(db, sent.text("cell")))
             pile = give(db, cell, sent.texts("seen"), was, wanted, sent.name("marker"))
-            return {"answer": mark_as_json(pile), "rubric": rubric_as_json(db, cell)}
+            return {"answer": mark_as_json(pile), "rubric": rubric_as_json(db, cell, False)}
 
     def rubric(self, sent: Fields) -> Json:
         with self.sessions.open() as db:
@@ -109,7 +109,7 @@ class Desk:
                 changed = change_direction(db, cell, sent.flag("counts_down"))
             else:
                 changed = change_item(db, cell, sent.item("was"), sent.item("wanted"))
-            return {"rubric": rubric_as_json(db, cell), "changed": changed}
+            return {"rubric": rubric_as_json(db, cell, with_uses=True), "changed": changed}
 
     def release(self, sent: Fields) -> Json:
         seen = sent.text("id"), sent.text("version")

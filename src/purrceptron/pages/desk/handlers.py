@@ -1,8 +1,8 @@
 """The desk's routes. Jupyter's own login guards each of them."""
 
 import asyncio
-import getpass
 import json
+import os
 import secrets
 from functools import cached_property
 from pathlib import Path
@@ -89,7 +89,7 @@ class _Handler(JupyterHandler):
         settings = {
             "xsrf": self.xsrf_token.decode(),
             "login": self.login_name,
-            "suggested": getpass.getuser(),
+            "suggested": os.environ.get("USER") or os.environ.get("USERNAME", ""),
         }
         page = environment().get_template(f"{name}.html")
         self.finish(printable(page.render(values, nonce=self.nonce, settings=settings)))

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
+from functools import lru_cache
 from typing import Any
 
 from sqlalchemy.orm import Session
@@ -20,6 +21,7 @@ from purrceptron.pages.desk.work import with_prose
 from purrceptron.pages.prose import rendered
 
 _TRIES = 3
+_as_html = lru_cache(maxsize=256)(rendered)
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,8 @@ class Marking:
             taken, key = claims.claimed_by_others(db, cell_id, tab), answers.keys.get(submitted)
             if key and key not in taken:
                 claims.claim(db, cell_id, key, tab, marker)
-            return _state(db, answers, pending(db, cell_id), taken)
+            rubric = rubric_as_json(db, answers.cell, with_uses=True)
+            return {"rubric": rubric, **_state(answers, pending(db, cell_id), taken)}
 
 
 def _take(db: Session, answers: Answers, move: Move, is_fresh: bool) -> tuple[Pile | None, Json]:
@@ -81,7 +84,7 @@ def _take(db: Session, answers: Answers, move: Move, is_fresh: bool) -> tuple[Pi
         pile = _next_unmarked(db, answers, move.start, waiting, taken)
     else:
         pile = _browse(db, answers, move)
-    reply = _state(db, answers, waiting, taken)
+    reply = {"rubric": rubric_as_json(db, cell, is_fresh), **_state(answers, waiting, taken)}
     if pile is None:
         if move.to == "unmarked" and not is_fresh and waiting & answers.left_out:
             raise Outdated
@@ -128,10 +131,9 @@ def _browse(db: Session, answers: Answers, move: Move) -> Pile | None:
     return None
 
 
-def _state(db: Session, answers: Answers, waiting: set[str], taken: dict[str, str]) -> Json:
+def _state(answers: Answers, waiting: set[str], taken: dict[str, str]) -> Json:
     due = waiting & answers.keys.keys()
     return {
-        "rubric": rubric_as_json(db, answers.cell),
         "total": len(answers.keys),
         "waiting": len(due),
         "to_read": len({answers.keys[each] for each in due}),
@@ -140,12 +142,13 @@ def _state(db: Session, answers: Answers, waiting: set[str], taken: dict[str, st
     }
 
 
-def rubric_as_json(db: Session, cell: GradedCell) -> Json:
-    rubric, counts = read_rubric(db, cell.id), uses(db, cell.id)
-    items = [
-        {**asdict(item), "html": rendered(item.comment), "uses": counts[item.id]}
-        for item in rubric.items
-    ]
+def rubric_as_json(db: Session, cell: GradedCell, with_uses: bool) -> Json:
+    """Counting the items' uses reads the whole class, so it is not done for each key."""
+    rubric = read_rubric(db, cell.id)
+    items = [{**asdict(item), "html": _as_html(item.comment)} for item in rubric.items]
+    if with_uses:
+        counts = uses(db, cell.id)
+        items = [{**item, "uses": counts[item["id"]]} for item in items]
     return {"items": items, "counts_down": rubric.counts_down, "points": cell.points}
 
 

@@ -165,7 +165,9 @@ function step(by) {
 document.addEventListener("keydown", (event) => {
   if (event.defaultPrevented || event.isComposing || $("dialog[open]")) return;
   const key = keyOf(event), target = event.target;
-  const hasModifier = (event.ctrlKey || event.metaKey || event.altKey) && !"[]/".includes(key);
+  // Some layouts need Alt, or Ctrl and Alt, for a bracket.
+  const isBracket = event.altKey && "[]".includes(key);
+  const hasModifier = (event.ctrlKey || event.metaKey || event.altKey) && !isBracket;
   const arrow = { arrowdown: 1, arrowup: -1 }[key];
   if (arrow && !hasModifier && !target.matches("textarea") && step(arrow)) {
     event.preventDefault();

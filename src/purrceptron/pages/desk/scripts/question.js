@@ -158,7 +158,6 @@ async function back() {
 }
 
 function lookThrough(item) {
-  if (!item.uses) return toast("No answer has this item.");
   setFilter(item);
   attempt(() => go("following", ""));
 }

@@ -7,13 +7,18 @@ let rubric = { items: [], counts_down: false, points: 0 };
 let editing = null; // { was, id }, while the form is open
 let choosing = null; // what to do with the item whose key comes next
 
-function showRubric(latest) {
+// Not every reply counts the items' uses. In between, this page counts its own marks.
+function showRubric(reply, gained = () => 0) {
+  const usesOf = (id) => (rubric.items.find((item) => item.id === id)?.uses ?? 0) + gained(id);
+  const items = reply.items.map((item) => ({ ...item, uses: item.uses ?? Math.max(usesOf(item.id), 0) }));
+  const latest = { ...reply, items };
   if (!same(latest, rubric)) {
     rubric = latest;
     const focused = $$("#items button").indexOf(document.activeElement);
     $("#items").replaceChildren(...rubric.items.map(rowOf));
     $$("#items button")[focused]?.focus();
   }
+  $("#points").textContent = number(rubric.points);
   $("#direction").textContent = rubric.counts_down ? `Down from ${number(rubric.points)}` : "Up from 0";
 }
 
@@ -145,19 +150,17 @@ itemForm.points.oninput = () => {
 itemForm.cancel.onclick = closeItemForm;
 
 itemForm.elements.remove.onclick = ({ target }) => {
-  const uses = rubric.items.find((item) => item.id === editing.id)?.uses;
-  if (uses && target.textContent === "Remove") {
+  if (target.textContent === "Remove") {
     target.textContent = "Remove it";
     const effect = "Those with no other item will need marking again. This cannot be undone.";
-    return noteOnItem(`${counted(uses, "answer")} will lose this item. ${effect}`, true);
+    return noteOnItem(`Every answer will lose this item. ${effect}`, true);
   }
   if (!isBusy) submitItem(null);
 };
 
 async function turnRubric() {
   const counts_down = !rubric.counts_down;
-  const uses = rubric.items.some((item) => item.uses);
-  if (uses && !confirm("This changes the score of every answer that has an item. Go on?")) return;
+  if (rubric.items.length && !confirm("This changes the score of every answer that has an item. Go on?")) return;
   await changeRubric({ counts_down });
   undoable.push({ rubric: { counts_down: !counts_down } });
 }

@@ -54,13 +54,14 @@ class Mark {
       // A request that failed may have arrived, so it is sent again before any later draft.
       while (this.unanswered || !same(this.draft, this.decision)) {
         const wanted = (this.unanswered ??= this.draft);
-        const reply = await ask("save", { cell, seen: this.seen, was: this.decision, wanted });
+        const was = this.decision, count = Object.keys(this.seen).length;
+        const reply = await ask("save", { cell, seen: this.seen, was, wanted });
         this.unanswered = null;
         Object.assign(this, reply.answer);
         // In place, since the undo list holds this object too.
         Object.assign(wanted, this.decision);
         this.set(this.draft);
-        showRubric(reply.rubric);
+        showRubric(reply.rubric, (id) => count * (wanted.items.includes(id) - was.items.includes(id)));
       }
       if (this.failure) clearTrouble();
       this.failure = null;
