@@ -16,7 +16,7 @@ import numpy as np
 import pytest
 from making import REPOSITORY, blank, code, solved
 from PIL import Image
-from test_lessons import CLASSIC, executed
+from test_lessons import CLASSIC, printed_by
 
 from purrceptron.cats.chosen import lr_utils
 from purrceptron.course.master import read_master
@@ -98,6 +98,7 @@ def source_of(notebook, name):
     return next(cell["source"] for cell in notebook["cells"] if cell["id"] == name)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not CLASSIC, reason="PURRCEPTRON_CLASSIC names no folder of the photographs")
 def test_the_head_finds_cats_in_photographs(lesson):
     def examples(folder, part):
@@ -120,16 +121,26 @@ def test_the_head_finds_cats_in_photographs(lesson):
     assert f"gets {from_photographs} of their 50" in source_of(blank(LESSON), "head-answer")
 
 
-# What the browser does when a file is chosen.
+def run_all(notebook, folder):
+    printed = printed_by(notebook, folder)
+    assert "Score card: 95 of 95" in printed
+    return printed
+
+
+# What the browser does when a file is chosen. The figures would go to a widget, out of our sight.
 UPLOAD = """
 import gc, ipywidgets
 [button] = [each for each in gc.get_objects() if isinstance(each, ipywidgets.FileUpload)]
 content = memoryview(open("../elsewhere.png", "rb").read())
 file = {"name": "sent.png", "type": "", "size": 0, "last_modified": 0, "content": content}
+shown = []
+figures.show = lambda figure, alt: (shown.append(alt), plt.close(figure))
 button.set_state({"value": [file]})
+print("Uploaded:", shown)
 """
 
 
+@pytest.mark.slow
 def test_the_lesson_runs_and_judges_a_photo_by_name_and_by_upload(course, weights_file):
     folder = course / "release" / LESSON
     *_, pictures, labels, _ = lr_utils.load_dataset()
@@ -137,7 +148,7 @@ def test_the_lesson_runs_and_judges_a_photo_by_name_and_by_upload(course, weight
     Image.fromarray(pictures[labels[0] == 0][0]).save(folder.parent / "elsewhere.png")
     notebook = solved(LESSON)
     notebook["cells"].append(code(UPLOAD))
-    notebook, printed = executed(notebook, folder)
+    printed = run_all(notebook, folder)
 
     def number(pattern):
         return int(re.search(pattern, printed)[1])
@@ -150,7 +161,7 @@ def test_the_lesson_runs_and_judges_a_photo_by_name_and_by_upload(course, weight
     assert number(r"20 pictures: (\d+)%") > 90
     assert "Your head says cat" in printed
     assert "ImageNet's head says" in printed
-    assert "Your head says non-cat" in str(notebook.metadata.widgets)
+    assert re.search("Uploaded: .*Your head says non-cat", printed)
 
 
 def test_a_bare_handout_reaches_the_score_card_and_says_what_to_install(course, run, tmp_path):
@@ -160,7 +171,7 @@ def test_a_bare_handout_reaches_the_score_card_and_says_what_to_install(course, 
     notebook = solved(LESSON)
     missing = "import sys\nsys.modules.update(huggingface_hub=None, safetensors=None)"
     notebook["cells"].insert(0, code(missing))
-    _, printed = executed(notebook, tmp_path / "unzipped")
+    printed = run_all(notebook, tmp_path / "unzipped")
     assert "%pip install huggingface_hub safetensors" in printed
     assert "Skipped: this cell needs the weights" in printed
 
@@ -168,7 +179,7 @@ def test_a_bare_handout_reaches_the_score_card_and_says_what_to_install(course, 
 def test_a_convolution_of_loops_keeps_its_points_and_is_told_why_cells_are_skipped(
     course, weights_file
 ):
-    _, printed = executed(solved(LESSON, strided_conv=LOOPS), course / "release" / LESSON)
+    printed = run_all(solved(LESSON, strided_conv=LOOPS), course / "release" / LESSON)
     assert "It uses a Python loop" in printed
     assert "That is too slow" in printed
     assert "Skipped: your strided_conv is too slow" in printed
