@@ -99,7 +99,7 @@ def answered(lesson, name, solution, answer, namespace):
     if answer:
         run_source(answer, f"<{name} {hash(answer)}>", namespace)
         if passes():
-            if has_loop(namespace[name]) and not lesson.exercise(name).check.loops:
+            if has_loop(namespace[name]) and not has_loop(master):
                 namespace[name] = on_small_data(namespace[name], master)
             return [name]
         namespace[name] = master

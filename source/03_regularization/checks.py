@@ -631,7 +631,7 @@ def fit_with_scipy(X, Y, lambd):
         return np.concatenate([np.ravel(grads["db"]), grads["dw"].ravel()])
 
     t = opt.fmin_cg(lambda t: both(t)[1], np.ones(len(X) + 1), slope, gtol=1e-3, disp=False)
-    return t[1:, None], t[:1]""",
+    return t[1:, None], t[0]""",
         """def cost_alone(t, X, Y, lambd):
     return propagate_l2(t[:-1, None], t[-1], X, Y, lambd)[1]
 

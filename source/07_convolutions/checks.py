@@ -117,6 +117,7 @@ patches = Exercise(
     patches_cases,
     example=(SQUARE, 3),
     returns="P",
+    loops=True,
     arrays=True,
     hints=[
         "Pad the two middle axes only. The patch that is centred on pixel `(i, j)` then has its "
@@ -463,6 +464,7 @@ conv_backward = Exercise(
     backward_cases,
     example=(one_picture([[1, 0], [0, 10]]), SQUARE, one_filter(np.arange(1, 10).reshape(3, 3))),
     returns=("dX", "dW", "db"),
+    loops=True,
     arrays=True,
     locate=what_is_right,
     hints=[

@@ -54,6 +54,7 @@ class Exercise:
     arrays: bool = False  # no list in the place of an array
     floats: Sequence[str] = ()  # parts that may not be arrays of whole numbers
     numbers: Sequence[str] = ()  # parts that may not be arrays of one entry
+    loops: bool = False  # a loop earns no advice, though the solution has none
     # locate({label: is it right}) says where a result of many parts first goes wrong, or nothing.
     # Its source is released.
     locate: Callable[[dict[str, bool]], str] | None = None

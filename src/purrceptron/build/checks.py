@@ -51,7 +51,7 @@ def check_of(reference: Reference, name: str) -> Check:
         expected=[encode(each) for each in reference.expected(name, cases, probe)],
         mistakes=list(_mistakes(reference, name, cases, probe)),
         unused=sorted(set(unused)),
-        loops=has_loop(answer),
+        loops=exercise.loops or has_loop(answer),
         locate=_source_of(exercise.locate),
         arrays=exercise.arrays,
         numbers=list(exercise.numbers),

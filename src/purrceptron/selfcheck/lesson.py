@@ -37,7 +37,7 @@ class Check:
     expected: list[Any]
     mistakes: list[tuple[str, str, list[Outcome]]]  # id, hint, outcome per case
     unused: list[int]  # positions of the arguments that a right answer need not read
-    loops: bool  # whether the master has a loop
+    loops: bool  # whether a good answer may have a loop
     # What a loop over the examples gives when it goes wrong: id, message, signature.
     loop_mistakes: list[tuple[str, str, list[float]]] = field(default_factory=list)
     locate: str | None = None
