@@ -161,7 +161,7 @@ def use(course: Course, page: Page, clock: Clock) -> None:
     for points in ("-2", "-3", "-1"):
         page.keyboard.type(f"m1{points}")
         clock.take("Edit an item that nearly all have", lambda: clock.press("Enter"))
-    print(page.inner_text("#count"), "-", page.inner_text("#toast"))
+    print(page.inner_text("#toast"))
     clock.take("One student's page", lambda: clock.follow("v", "#summary"))
     clock.take("The review queue, with everyone", lambda: clock.follow("l", "#find"))
 

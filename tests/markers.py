@@ -109,9 +109,9 @@ class Server:
         self.command = [*program, "--no-browser", f"--port={self.port}", *options]
         self.start()
 
-    def start(self):
+    def start(self, token=TOKEN):
         runtime = str(self.course.root.parent / "runtime")
-        environment = {**os.environ, "JUPYTER_TOKEN": TOKEN, "JUPYTER_RUNTIME_DIR": runtime}
+        environment = {**os.environ, "JUPYTER_TOKEN": token, "JUPYTER_RUNTIME_DIR": runtime}
         self.process = subprocess.Popen(self.command, cwd=self.course.root, env=environment)
         wait_until(lambda: self.process.poll() is not None or self.is_up())
         assert self.process.poll() is None

@@ -242,7 +242,7 @@ def test_two_markers_a_changed_item_a_release_and_a_killed_server(served, browse
     address, waiting = second.page.url, second.student()
     second.page.once("dialog", lambda dialog: dialog.accept())
     second.page.goto("about:blank")
-    server.start()
+    server.start(token="each-start-makes-a-new-one")
     second.page.goto(address)
     expect(second.page.locator("#comment")).to_have_value("Typed while it was down.")
     assert (first.saved(), second.saved(), second.student()) == (5, 3, waiting)
