@@ -212,7 +212,15 @@ def test_two_markers_a_changed_item_a_release_and_a_killed_server(served, browse
         second.type("Well put.", "Escape")
         mark(second, "f")
         vague |= {first.student(), second.student()}
+        undone = first.student()
         mark(first, "s")
+        first.press("z")
+        assert (first.student(), first.page.inner_text("#saved")) == (undone, "Not marked")
+        del shown[undone]
+        mark(first, "1")
+        first.press("ArrowLeft")
+        assert (first.student(), first.saved()) == (undone, 4)
+        first.press("Enter")
         mark(second, "f", "z", "1")
     assert sorted(shown.values()) == [4, 4, 4, 5]
 
