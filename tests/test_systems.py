@@ -74,9 +74,9 @@ def test_demo_and_check_need_no_fork(tmp_path, run):
     options = {"cwd": tmp_path, "env": {"PYTHONPATH": str(tmp_path)}}
     said = run("demo", **options, expect=0).stdout
     demo = tmp_path / "purrceptron-demo"
-    assert "24 graded now" in said
+    assert "72 graded now" in said
     assert "report.html" in said
-    assert len(list(demo.glob(f"feedback/*/{L2}/{L2}.html"))) == 24
+    assert len(list(demo.glob(f"feedback/*/{L2}/{L2}.html"))) == 72
     assert [result_of(demo, student)["score"] for student in ("s01", "s02")] == [95, 0]
     assert "not empty" in run("demo", demo, **options, expect=2).stderr
     assert "--no-sandbox" in run("grade", **{**options, "cwd": demo}, expect=2).stderr

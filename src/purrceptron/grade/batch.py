@@ -63,7 +63,7 @@ class Summary:
         if held:
             said += f" {len(held)} held for review."
             held.append(
-                "Held work has no grade until you settle its cells in Formgrader, or run "
+                "Held work has no grade until you settle it with `purrceptron mark`, or run "
                 f"`purrceptron release {self.lesson} STUDENT`."
             )
         return [said, *(f"  {line}" for line in [*self.problems, *held, *self.notes])]

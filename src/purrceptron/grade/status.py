@@ -28,8 +28,8 @@ WITHOUT_GRADE: dict[Status, Meaning] = {
     "unreadable": Meaning("Unreadable", "No score until a readable file comes."),
     "not_graded": Meaning("Not graded", "The work or the lesson changed. Run `purrceptron grade`."),
     "needs_review": Meaning(
-        "Held for review", "Settle its cells in Formgrader, or run `purrceptron release`."
+        "Held for review", "Settle it with `purrceptron mark`, or run `purrceptron release`."
     ),
-    "unmarked": Meaning("Waiting for a mark", "Mark the written answers in Formgrader."),
+    "unmarked": Meaning("Waiting for a mark", "Run `purrceptron mark`."),
     "not_submitted": Meaning("Not submitted", "On the roster, with no work for this lesson."),
 }
