@@ -15,24 +15,25 @@ def mini_batches(m, batch_size, rng):
 
 
 def start_state(parameters):
-    """An optimiser's memory before its first step: a count t, and two running averages."""
-    return {
-        "t": 0,
-        "v": {name: np.zeros_like(array) for name, array in parameters.items()},
-        "s": {name: np.zeros_like(array) for name, array in parameters.items()},
-    }
+    """An optimiser's memory: a count t of its steps, and vW1, sW1 and so on, all at 0."""
+    state = {"t": 0}
+    for name, array in parameters.items():
+        state["v" + name] = np.zeros_like(array)
+        state["s" + name] = np.zeros_like(array)
+    return state
 
 
 def adam_step(parameters, grads, state, learning_rate, beta1=0.9, beta2=0.999, epsilon=1e-8):
     """Take one step of Adam. Returns (parameters, state), which it changes in place."""
     state["t"] += 1
-    t, v, s = state["t"], state["v"], state["s"]
+    t = state["t"]  # 1 on the first step
     for name in parameters:
-        # Give v[name], s[name] and parameters[name] their new values.
+        # Give this parameter's two averages, and then the parameter, their new values.
         g = grads["d" + name]
-        v[name] = beta1 * v[name] + (1 - beta1) * g
-        s[name] = beta2 * s[name] + (1 - beta2) * g**2
-        v_hat = v[name] / (1 - beta1**t)
-        s_hat = s[name] / (1 - beta2**t)
+        v = beta1 * state["v" + name] + (1 - beta1) * g
+        s = beta2 * state["s" + name] + (1 - beta2) * g**2
+        state["v" + name], state["s" + name] = v, s
+        v_hat = v / (1 - beta1**t)
+        s_hat = s / (1 - beta2**t)
         parameters[name] = parameters[name] - learning_rate * v_hat / (np.sqrt(s_hat) + epsilon)
     return parameters, state
