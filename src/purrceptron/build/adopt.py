@@ -23,6 +23,7 @@ from purrceptron.grade.worker import Worker
 from purrceptron.gradebook.basis import bases_in
 from purrceptron.recover.submission import read_submission
 from purrceptron.sandbox.confine import obstacle
+from purrceptron.sandbox.stage import link
 
 _PLUG = """
 # Gives nbgrader's commands and Formgrader's buttons Purrceptron's build, grader and feedback.
@@ -100,7 +101,7 @@ def _stock_course(course: Course, lesson: str, folder: Path) -> Course:
 def _link_into(folder: Path, real: Path, apart_from: list[str]) -> None:
     for path in real.iterdir():
         if path.name not in apart_from and not is_litter(path.name):
-            (folder / path.name).symlink_to(path.resolve())
+            link(path.resolve(), folder / path.name)
 
 
 def _stock_scores(stock: Course, lesson: str) -> Iterator[tuple[str, Scores]]:

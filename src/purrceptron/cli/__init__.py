@@ -1,5 +1,6 @@
 """The commands. Each imports what it needs when it runs, so that all of them start quickly."""
 
+import io
 import sys
 from typing import Any
 
@@ -31,6 +32,9 @@ def main(ctx: click.Context) -> None:
 
     To learn, start with `lab`. To teach, start with `demo`.
     """
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.platform == "win32":
+        # On Windows, output that goes to a file has a code page that lacks many names' letters.
+        sys.stdout.reconfigure(errors="backslashreplace")
     if ctx.invoked_subcommand != "lab":
         # jsonschema does without this optional package, whose import is half of nbgrader's.
         sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]

@@ -18,8 +18,8 @@ def require_confinement() -> None:
     if why := confine.obstacle():
         raise Problem(
             f"Students' code cannot be confined on this machine: {why}. Grade on a Linux machine "
-            "or virtual machine that can, or, only if you trust every submission with your files "
-            "and your network, pass --no-sandbox."
+            "or virtual machine that can (on Windows, in WSL2), or, only if you trust every "
+            "submission with your files and your network, pass --no-sandbox."
         )
 
 
@@ -61,6 +61,7 @@ class Worker:
             stdout=subprocess.PIPE,
             env=clean_environment(),
             start_new_session=True,  # Ctrl-C is ours to handle
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # on Windows too
         )
         if fault := self._exchange(self.exam):
             self.broken_lesson = str(fault)

@@ -193,11 +193,19 @@ def _libraries_in_use() -> list[str]:
 
 def _sizes() -> dict[str, float]:
     """The most that this process has used of the limits on size."""
-    import resource
-
-    per_megabyte = 2**20 if sys.platform == "darwin" else 2**10
     files = [os.path.join(folder, name) for folder, _, names in os.walk(".") for name in names]
     return {
-        "memory_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / per_megabyte,
+        "memory_mb": _peak_memory() / 2**20,
         "file_mb": max((os.lstat(each).st_size for each in files), default=0) / 2**20,
     }
+
+
+def _peak_memory() -> int:
+    if sys.platform == "win32":
+        import psutil
+
+        return psutil.Process().memory_info().peak_wset
+    import resource
+
+    unit = 1 if sys.platform == "darwin" else 2**10
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit

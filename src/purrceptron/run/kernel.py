@@ -197,7 +197,8 @@ class Kernel:
         if not self.runner.stand_ins.arities:
             raise self.channel.wire.fault("called a stand-in that it was not given")
         if len(self.processes) == 1:
-            self.processes.append(_Process(self.runner, {}, lends_stand_ins=True))
+            with self.runner.meter.paused():  # without fork, a start takes seconds
+                self.processes.append(_Process(self.runner, {}, lends_stand_ins=True))
             self._load_stand_ins(Channel(self.processes[1].wire))
         self.stand_in_calls += 1
         self.processes[1].wire.send(frame)

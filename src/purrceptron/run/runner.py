@@ -62,7 +62,7 @@ class Runner:
         self.stage = Stage(
             self.root, surroundings.files, linked.difference(rewritten), self.limits.copy_mb
         )
-        self.meter = Meter(self.limits.allow_processes)
+        self.meter = Meter(self.limits.allow_processes, self.launcher.interrupt)
 
     def _lay_out_course(self) -> list[Path]:
         """Put what may be read of the course folder where a relative path finds it."""

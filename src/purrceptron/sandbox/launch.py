@@ -5,6 +5,7 @@ A child's program is a module with `warm_up(modules)` and `serve(reader, writer)
 
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -16,7 +17,10 @@ from typing import IO, Any, Protocol
 
 from purrceptron.course.limits import Limits
 
-_PASSED_ON = ("PATH", "HOME", "USERPROFILE", "APPDATA", "SYSTEMROOT", "TMPDIR", "TEMP", "TMP")
+_PASSED_ON = ["PATH", "HOME", "TMPDIR", "TEMP", "TMP"]
+if sys.platform == "win32":
+    _PASSED_ON += ["SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT"]
+    _PASSED_ON += ["USERNAME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"]
 _PASSED_ON_PREFIXES = ("PYTHON", "LD_LIBRARY_PATH", "OPENBLAS_")
 
 
@@ -51,6 +55,9 @@ class Launcher(Protocol):
 
     def start(self, folder: Path) -> Child: ...
 
+    def interrupt(self, pid: int) -> None:
+        """As Ctrl-C would."""
+
     def stop(self, child: Child) -> int:
         """End it, and give its exit status; negative for a signal."""
 
@@ -73,33 +80,62 @@ class Spawner:
 
     def __init__(self, program: str) -> None:
         self.program = program
+        self.modules: list[str] = []
         self.running: dict[int, subprocess.Popen[bytes]] = {}
+        self.lifelines: dict[int, int] = {}
 
     def preload(self, modules: Sequence[str]) -> None:
-        """Each child imports for itself."""
+        """Each child imports them for itself, before any of its time is counted."""
+        self.modules += modules
 
     def start(self, folder: Path) -> Child:
-        process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "purrceptron.sandbox.server", self.program],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            cwd=folder,
-            env=clean_environment(),
-        )
+        if sys.platform == "win32":
+            theirs, ours = os.pipe()
+            with open(theirs, "rb") as line:
+                process = self._spawn(folder, line.fileno())
+            self.lifelines[process.pid] = ours
+        else:
+            process = self._spawn(folder, subprocess.DEVNULL)
         assert process.stdin and process.stdout
         self.running[process.pid] = process
+        with suppress(OSError):  # if it did not start, the first call says so
+            process.stdin.write(json.dumps(self.modules).encode() + b"\n")
         return Child(process.pid, process.stdout, process.stdin)
 
+    def _spawn(self, folder: Path, stderr: int) -> "subprocess.Popen[bytes]":
+        python, environment = sys.executable, clean_environment()
+        if sys.platform == "win32" and sys.prefix != sys.base_prefix:
+            # A venv's python.exe only launches the real one, and the meter would watch it sleep.
+            # multiprocessing goes round it in the same way.
+            python, environment["__PYVENV_LAUNCHER__"] = sys._base_executable, python
+        return subprocess.Popen(
+            [python, "-P", "-m", "purrceptron.sandbox.server", self.program],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=stderr,
+            cwd=folder,
+            env=environment,
+        )
+
+    def interrupt(self, pid: int) -> None:
+        if sys.platform == "win32":
+            os.write(self.lifelines[pid], b"!")
+        else:
+            os.kill(pid, signal.SIGINT)
+
     def stop(self, child: Child) -> int:
-        process = self.running.pop(child.pid)
-        process.kill()
-        return process.wait()
+        return self._end(child.pid)
 
     def close(self) -> None:
-        for process in list(self.running.values()):
-            process.kill()
-            process.wait()
+        for pid in list(self.running):
+            self._end(pid)
+
+    def _end(self, pid: int) -> int:
+        process = self.running.pop(pid)
+        process.kill()
+        if pid in self.lifelines:
+            os.close(self.lifelines.pop(pid))
+        return process.wait()
 
 
 class ForkServer:
@@ -132,6 +168,9 @@ class ForkServer:
             os.close(their_reader)
             os.close(their_writer)
         return Child(self._reply(), open(reader, "rb"), open(writer, "wb"))  # noqa: SIM115
+
+    def interrupt(self, pid: int) -> None:
+        os.kill(pid, signal.SIGINT)
 
     def stop(self, child: Child) -> int:
         self._tell(["stop", child.pid])

@@ -15,7 +15,7 @@ from typing import IO, Any, NoReturn
 import psutil
 
 from purrceptron.course.limits import Limits
-from purrceptron.sandbox import confine
+from purrceptron.sandbox import confine, lifeline
 
 _MAX_MESSAGE = 1 << 16
 
@@ -117,10 +117,12 @@ def _silence(*descriptors: int) -> None:
 
 def _be_fresh_child(name: str) -> NoReturn:
     confine.die_with_parent()
-    pipes = private_pipes()
+    if sys.platform == "win32":
+        lifeline.hold()
+    reader, writer = private_pipes()
     program = importlib.import_module(name)
-    program.warm_up([])
-    program.serve(*pipes)
+    program.warm_up(json.loads(reader.readline()))
+    program.serve(reader, writer)
     os._exit(0)
 
 
