@@ -95,27 +95,31 @@ DRIVE = "from google.colab import drive\ndrive.mount('/content/drive')"
 PLOTTING = "import matplotlib.pyplot as plt\nplt.plot([1, 2]); plt.show()"
 OWN_NAMES = "def sigmoid(score):\n    return score"
 BY_OWN_NAME = "def predict(w, b, X):\n    return sigmoid(score=w.T @ X + b) > 0.5"
+EDITED_TEST, EDITED_SETUP = "Restored 1 edited test cell.", "Restored 1 edited set-up cell."
+TWICE = "sigmoid is defined 2 times."
+BY_NAME = "The cells have lost their metadata, so the exercises were found by name."
+RETYPED = "Turned the cell of propagate back into code."
 
-# student: (notebook, what is lost, a word that the notes must hold)
+# student: (notebook, what is lost, all that the notes say)
 ROWS = {
-    "tests-deleted": (without("test"), {}, "Restored 8 deleted test cells"),
-    "setup-deleted": (without("setup"), {}, "deleted set-up"),
-    "test-edited": (solved(sigmoid=WRONG, test_sigmoid="pass"), {"sigmoid": "failed"}, "edited"),
-    "setup-edited": (solved(setup="import math as np"), {}, "edited set-up"),
-    "setup-extended": (solved(setup=f"ONE = 1\n{SQUASH}", sigmoid=HELPED), {}, "edited set-up"),
-    "test-moved": (moved("test_model", 0), {}, "moved test"),
-    "setup-moved": (moved("setup", 999), {}, "moved set-up"),
+    "tests-deleted": (without("test"), {}, "Restored 8 deleted test cells."),
+    "setup-deleted": (without("setup"), {}, "Restored 1 deleted set-up cell."),
+    "test-edited": (solved(sigmoid=WRONG, test_sigmoid="pass"), {"sigmoid": "failed"}, EDITED_TEST),
+    "setup-edited": (solved(setup="import math as np"), {}, EDITED_SETUP),
+    "setup-extended": (solved(setup=f"ONE = 1\n{SQUASH}", sigmoid=HELPED), {}, EDITED_SETUP),
+    "test-moved": (moved("test_model", 0), {}, "Ran 1 moved test cell in the new place."),
+    "setup-moved": (moved("setup", 999), {}, "Ran 1 moved set-up cell in the new place."),
     "solution-moved": (moved("model", 0), {}, ""),
-    "right-copy-last": (duplicated(WRONG, RIGHT), {}, "2 times"),
-    "wrong-copy-last": (duplicated(RIGHT, WRONG), {"sigmoid": "failed"}, "2 times"),
+    "right-copy-last": (duplicated(WRONG, RIGHT), {}, TWICE),
+    "wrong-copy-last": (duplicated(RIGHT, WRONG), {"sigmoid": "failed"}, TWICE),
     "stub-copy-last": (duplicated(RIGHT, STUB), {}, ""),
-    "broken-draft-last": (duplicated(RIGHT, "def sigmoid(z:\n    return"), {}, ""),
+    "broken-draft-last": (duplicated(RIGHT, "def sigmoid(z:\n    return"), {}, TWICE),
     "draft-as-text": (with_cells(solved(), text(WRONG)), {}, ""),
     "split": (split(), {}, ""),
-    "stripped": (stripped(solved()), {}, "by name"),
-    "markdown": (retyped("markdown"), {}, "back into code"),
-    "raw": (retyped("raw"), {}, "back into code"),
-    "stripped-markdown": (stripped(retyped("markdown")), {}, "back into code"),
+    "stripped": (stripped(solved()), {}, BY_NAME),
+    "markdown": (retyped("markdown"), {}, RETYPED),
+    "raw": (retyped("raw"), {}, RETYPED),
+    "stripped-markdown": (stripped(retyped("markdown")), {}, f"{BY_NAME} {RETYPED}"),
     "syntax": (solved(sigmoid="def sigmoid(z):\n\n    return (1 +* z)"), {"sigmoid": "error"}, ""),
     "helpers": (helped("ONE = 1", SQUASH), {}, ""),
     "helpers-at-the-end": (helped(after=["ONE = 1", SQUASH]), {}, ""),
@@ -179,10 +183,10 @@ def graded(tmp_path_factory, run):
 
 @pytest.mark.parametrize("student", ROWS)
 def test_damage_costs_only_what_is_wrong(graded, student):
-    _, expected, word = ROWS[student]
+    _, expected, notes = ROWS[student]
     result = result_of(graded, student)
     assert lost(result) == expected
-    assert word in " ".join(result["notes"])
+    assert " ".join(result["notes"]) == notes
 
 
 @pytest.mark.parametrize("student", UNREADABLE)
