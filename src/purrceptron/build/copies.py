@@ -12,6 +12,7 @@ from urllib.parse import quote
 from filelock import FileLock
 from nbformat.v4 import new_markdown_cell, new_notebook
 
+from purrceptron.build.portable import portable
 from purrceptron.build.renew import read_files
 from purrceptron.build.update import record_new_course
 from purrceptron.build.workspace import read_record, renew_lesson, renew_welcome
@@ -101,9 +102,10 @@ def _welcome(lessons: list[Lesson]) -> bytes:
 
 
 def handout(course: Course, lesson: Lesson) -> bytes:
-    """Flat, so that unzipping it in Colab puts the files where the notebook looks."""
+    """Flat, so that unzipping it puts the files where the notebook looks."""
     folder = course.release(lesson.name)
-    files = dict(_files(folder, *(f"{name}.ipynb" for name in lesson.notebooks), *lesson.files))
+    notebooks = [f"{name}.ipynb" for name in lesson.notebooks]
+    files = dict(_files(folder, *notebooks, *lesson.files))
     files[FILE] = replace(lesson, limits=Limits.of(course, lesson).as_released()).as_bytes()
     if any(b"purrceptron." in content for content in files.values()):
         package = _files(PACKAGE, "__init__.py", "plots.py", "selfcheck")
@@ -112,6 +114,8 @@ def handout(course: Course, lesson: Lesson) -> bytes:
         files |= _pictures(course) | _drawings(course, files)
         text = Path(__file__).with_name("handout.txt").read_text("utf-8")
         files.setdefault("README.txt", text.replace("LESSON", lesson.name).encode())
+    needs_files = bool(files.keys() - {*notebooks, FILE})
+    files |= {name: portable(lesson.name, name, files, needs_files) for name in notebooks}
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in files.items():

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from purrceptron.course.cells import defined_in, grade_id
 from purrceptron.recover.align import Alignment, align, damage
 from purrceptron.recover.attempts import Attempts
+from purrceptron.recover.handout import as_from_release
 from purrceptron.recover.reader import StudentNotebook
 from purrceptron.recover.steps import Step, steps_of
 from purrceptron.selfcheck.lesson import Exercise, Lesson
@@ -58,7 +59,7 @@ def work_in(
 ) -> Work:
     released = lesson.notebooks[notebook]
     checked = [each.name for each in lesson.exercises_of(notebook) if each.check]
-    alignment = align(student.cells, released["cells"])
+    alignment = align(as_from_release(student.cells, released["cells"]), released["cells"])
     attempts = Attempts(alignment, checked)
     is_current = student.given in ("", released["metadata"]["purrceptron"]["given"])
     notes = [*(damage(alignment) if is_current else []), *attempts.notes]
