@@ -88,6 +88,7 @@ FAULTS = [
     ("not-allowed", "raise PermissionError; return", "A"),
     ("missing-f", '{"W1": A}["W{n}"]', "A"),
     ("star-for-at", "C = B.T; return A * C", "A @ B.T"),
+    ("two-rows", "np.dot(A[:1], B[:1])", "A"),
     ("extra-argument", "np.dot(A, B.T, A)", "A"),
     ("text-called", 'name = "relu"; return name(A)', "A"),
     ("text-used", 'w, b = {"w": A, "b": B}; return w * A', "A"),

@@ -48,7 +48,7 @@ FAULTS = [
     ("UNPACKING", "both(A, B)", "A * B", 2),
     ("DISCARDED", "np.exp(A); return A", "np.exp(A)", 2),
     ("OVERWRITTEN", TOTAL + "R = A[i]; return R", "A.sum(axis=0)", 4),
-    ("UPDATED", "R = A; R += B; return R * A", "(A + B) * A", 3),
+    ("UPDATED", "A += np.sin(B); return A", "np.sin(B)", 2),
     ("UNNEEDED", "R = A * B; R = np.sin(R) + np.cos(R); return R", "A * B", 3),
     ("PLACE", "R = A * B; A = np.sin(A); return R", "np.sin(A) * B", 2),
     ("INDENTATION", ROWS + "row = np.sin(A[i]); R.append(row); return R", "np.sin(A)", 5),
@@ -68,6 +68,17 @@ FAULTS = [
     ("RESHAPED", "A.reshape(-1, len(A))", "A.T", 2),
     ("EARLY_INDEX", "A[1].shape", "A.shape[1]", 2),
     ("EXTRA_LOOP", "for _ in range(len(A)):;     B = np.sin(B); return B", "np.sin(B)", 2),
+    ("NO_SHAPE", "A[1] * rate", "A.shape[1] * rate", 2),
+    ("WRONG_INDEXED", "np.sin(A[0])", "np.sin(A[:, 0])", 2),
+    ("NO_ITEMS", 'd = {"all": A}; return {k: 2 * v for k, v in d}', '{"all": 2 * A}', 3),
+    ("COMPARED", "R = A; R == np.sin(B); return R", "np.sin(B)", 3),
+    (
+        "ONCE",
+        "S = np.sin(A); for _ in B:;     A = A - S; return A",
+        "for _ in B:;     A = A - np.sin(A); return A",
+        2,
+    ),
+    ("NOT_FIXED", "np.maximum(B, rate)", "np.maximum(B, 1)", 2),
     ("TOO_STRICT", "assert A.ndim == 1; return A", "A", 2),
 ]
 

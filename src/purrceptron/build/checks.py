@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from purrceptron.build.loops import loop_mistakes
-from purrceptron.build.trails import efforts_of, trails_of
+from purrceptron.build.trails import efforts_of, mistake_values, trails_of
 from purrceptron.course import Problem
 from purrceptron.course.cells import sources
 from purrceptron.course.master import Master
@@ -58,11 +58,13 @@ def check_of(reference: Reference, name: str) -> Check:
         floats=list(exercise.floats),
         advised=[] if probe else [(n, own[n]) for n in sorted(set(unused).difference(never_read))],
     )
+    trails = trails_of(reference, name, check)
     return replace(
         check,
         loop_mistakes=list(loop_mistakes(reference, name, check)),
         efforts=efforts_of(reference, name, check),
-        trails=trails_of(reference, name, check),
+        trails=trails,
+        mistake_values=mistake_values(reference, name, check, trails[-1].case) if trails else {},
     )
 
 

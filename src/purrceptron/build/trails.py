@@ -3,10 +3,13 @@
 They are in no order, and hold no name or text of the solution's.
 """
 
+import ast
 from collections import defaultdict
 from contextlib import suppress
 from functools import partial
 from typing import Any
+
+import numpy as np
 
 from purrceptron.run.reference import Reference
 from purrceptron.selfcheck.lesson import Check, Trail
@@ -45,6 +48,30 @@ def trails_of(reference: Reference, name: str, check: Check) -> list[Trail]:
         if runs and len(runs[0].events) < MAX_EVENTS // 2:
             trails.append(_trail(number, decode(case), runs))
     return trails
+
+
+def mistake_values(
+    reference: Reference, name: str, check: Check, case: int
+) -> dict[str, tuple[int, list[int]]]:
+    """What the first statement that each known mistake changes or moves makes of the case."""
+    solution, found = reference.master.solutions[name], defaultdict(set)
+    right = {_written(each) for each in Cell(solution).statements}
+    attempt = partial(try_case, case=check.cases[case], probe=check.probe, namespace=None)
+    for mistake in reference.exercises[name].mistakes:
+        source = mistake.applied_to(solution)
+        with suppress(Exception):
+            np.random.seed(0)
+            run, _ = Follower(Cell(source), name, reference.variant(source)).follow(attempt)
+            changed = [each for each in run.events if _written(each.statement) not in right]
+            made = [each for each in changed if digests_in(each.values or [])]
+            if mistake.hint and made:
+                own = [each for each in made if each.statement is made[0].statement]
+                found[mistake.id].add(digest_of_all(own[-1].values))
+    return {mistake: (case, sorted(digests)) for mistake, digests in found.items()}
+
+
+def _written(statement: ast.stmt) -> tuple[int, str]:
+    return statement.col_offset, ast.unparse(statement).partition("\n")[0]
 
 
 def _trail(number: int, case: Any, runs: list[Run]) -> Trail:

@@ -91,8 +91,8 @@ class Standing:
 def standings(course: Course, lesson: str, only: Collection[str] = ()) -> list[Standing]:
     """Every student of the roster or of submitted/, in order of id. Nothing is written."""
     with read_gradebook(course) as db:
-        roster, marks = _roster(db), read_marks(db, lesson)
-        extra, items = read_extra_credit(db, lesson), applied_items(db, lesson)
+        roster, marks = _roster(db), read_marks(db, lesson, only)
+        extra, items = read_extra_credit(db, lesson), applied_items(db, lesson, only)
     submitters = set(course.students(lesson))
     tests = _tests_digest(course, lesson) if submitters else None
     digests, penalties = Digests(course, lesson), Penalties(course)

@@ -239,11 +239,22 @@ class Kernel:
         """Edited code may leave the process in any state, so this closes it."""
         needed = json.dumps({**vars(check), "mistakes": []}, default=vars)
         try:
-            line, said, is_proved, cause, details, _ = self.ask(
-                "locate", name, needed, list(verdict.failing), given, verdict.is_certain
+            line, said, is_proved, cause, details, _, is_marked = self.ask(
+                "locate",
+                name,
+                needed,
+                list(verdict.failing),
+                given,
+                verdict.mistake,
+                verdict.is_certain,
             )
             return Location(
-                int(line), str(said)[:300], is_proved is True, str(cause)[:100], str(details)[:300]
+                int(line),
+                str(said)[:300],
+                is_proved is True,
+                str(cause)[:100],
+                str(details)[:300],
+                is_marked=is_marked is True,
             )
         except (Stopped, TypeError, ValueError):
             return Location()

@@ -43,6 +43,8 @@ class Check:
     locate: str | None = None
     efforts: list[int] = field(default_factory=list)  # the master's steps on each case
     trails: list[Trail] = field(default_factory=list)
+    # For a known mistake: a case, and digests of what its faulty statement makes there.
+    mistake_values: dict[str, tuple[int, list[int]]] = field(default_factory=dict)
     arrays: bool = False  # a list does not pass for an array
     floats: list[str] = field(default_factory=list)  # parts that may not be of whole numbers
     numbers: list[str] = field(default_factory=list)  # parts that may not be arrays of one entry

@@ -93,7 +93,9 @@ class _Checker:
             given = self.lesson.given_lines(name)
             # The search rewrites code of any kind, and the verdict stands without it.
             with suppress(Exception):
-                found = find(name, check, self.namespace, list(verdict.failing), given)
+                found = find(
+                    name, check, self.namespace, list(verdict.failing), given, verdict.mistake
+                )
                 return with_location(verdict, found)
             return verdict
 

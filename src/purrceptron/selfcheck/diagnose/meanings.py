@@ -37,6 +37,11 @@ _MEANINGS = [
         "star-for-at",
         "`*` multiplies entry by entry, and these shapes fit a matrix product, `@`.",
     ),
+    (
+        r"shapes \(1,(\d+)\) and \(1,\1\) not aligned",
+        "two-rows",
+        "Two rows have no matrix product. Transpose one, or multiply entry by entry and add up.",
+    ),
     ("output array", "extra-argument", "numpy takes a third argument as the place for the result."),
     ("'str' object is not callable", "text-called", "That is a name in text, not a function."),
     (
@@ -91,7 +96,7 @@ _MEANINGS = [
         "not-an-integer",
         "A size or count must be a whole number.",
     ),
-    ("unpack", "unpacking", "The names left of `=` must match the values on the right in number."),
+    ("unpack", "unpacking", "The names that it unpacks into must match the values in number."),
     ("NoneType", "none-used", "A value there is `None`: something was never set or returned."),
     (
         "truth value of an array",

@@ -2,31 +2,35 @@
 
 import ast
 import functools
-import inspect
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import IntEnum
-from types import CodeType
 from typing import Any
 
-import numpy as np
-
-from purrceptron.selfcheck.locate.cell import FILENAME, names_in, targets_of, value_of
+from purrceptron.selfcheck.compare import Stage
+from purrceptron.selfcheck.locate.cell import targets_of
 from purrceptron.selfcheck.locate.digests import digests_in, is_telling
 from purrceptron.selfcheck.locate.edits import kinds
-from purrceptron.selfcheck.locate.edits.confusions import SIGNS
 from purrceptron.selfcheck.locate.edits.editor import Edit
 from purrceptron.selfcheck.locate.edits.scope import scope_at
 from purrceptron.selfcheck.locate.edits.statements import edits_of
 from purrceptron.selfcheck.locate.effort import TooCostly
-from purrceptron.selfcheck.locate.follow import Event, kept
+from purrceptron.selfcheck.locate.follow import Event
+from purrceptron.selfcheck.locate.replay import Replay
 from purrceptron.selfcheck.locate.trace import Trace
 from purrceptron.selfcheck.locate.trial import Trial
 
-_PER_EXPRESSION, _PER_DIGEST, _PER_EDIT = 22, 5, 3  # steps
-_PLAIN = (int, float, str, list, tuple, dict, np.ndarray, np.generic, type(None))
-# These have many edits, or often make up for a fault of another kind.
-_LATER = (kinds.NO_ARGUMENT, kinds.BRACKETS, kinds.NO_TRANSPOSE, kinds.UNPACKING, kinds.UNNEEDED)
+_PER_DIGEST, _PER_EDIT, _PER_SCOPE = 6, 3, 150  # steps
+_MOST_AT_A_GLANCE = 12
+_FAILURES = (Exception, TooCostly, SystemExit)
+# The heavier kinds go later: they have many edits, or often make up for a fault of another kind.
+_WEIGHTS = {
+    **dict.fromkeys((kinds.NO_ARGUMENT, kinds.BRACKETS, kinds.NO_TRANSPOSE), 1.2),
+    **dict.fromkeys((kinds.UNPACKING, kinds.UNNEEDED, kinds.PLACE, kinds.CONDITION), 1.5),
+    kinds.TARGET: 3,
+}
 _KEEP_THE_VALUE = (kinds.SHARED, kinds.CONVERSION)
 _NEUTRAL = {tuple(digests_in(number)) for number in (0, 1)}
 
@@ -52,9 +56,12 @@ class Candidate:
     is_neutral: bool = False  # it makes a 0 or a 1, which hides a fault in whatever uses that
 
 
-def candidates(traces: list[Trace], trial: Trial) -> Iterator[Candidate | None]:
+def candidates(
+    traces: list[Trace], trial: Trial, again: kinds.Kind | None
+) -> Iterator[Candidate | None]:
     """One with evidence comes as soon as it is found. None lets the caller stop in between."""
     screens = [_Screen(traces, trial, each) for each in traces[0].suspects()]
+    screens.sort(key=lambda each: not each.is_a_fixed_count)
     later: list[Candidate] = []
 
     def screened(start: int, stop: int | None, additions: bool) -> Iterator[Candidate | None]:
@@ -69,6 +76,8 @@ def candidates(traces: list[Trace], trial: Trial) -> Iterator[Candidate | None]:
         yield from later[:count]
         del later[:count]
 
+    for screen in screens[:_MOST_AT_A_GLANCE]:
+        yield from screen.at_a_glance(again)
     # There are many additions, and a run costs more than a look at one statement.
     yield from screened(0, 1, additions=False)
     yield from screened(0, 1, additions=True)
@@ -85,119 +94,134 @@ class _Screen:
     """Tries edits on their statement alone, which costs far less than a run."""
 
     def __init__(self, traces: list[Trace], trial: Trial, event: Event) -> None:
-        self.trial, self.event = trial, event
-        self.cell, self.statement = traces[0].cell, event.statement
-        value = value_of(self.statement)
-        self.start, self.end = self.cell.span(value) if value else (0, -1)
-        self.seen: set[tuple[int, ...]] = set()
+        self.trial, self.event, self.statement = trial, event, event.statement
+        self.first, self.seen = Replay(traces[0], event, trial), set[tuple[int, ...]]()
+        self.tried: set[Edit] = set()
+        self._made: dict[bool, list[Edit]] = {}
         # One case may agree by chance, so a known value is looked for in the others too.
         others = [(each, each.first_run_of(self.statement)) for each in traces[1:]]
-        self.runs = [(traces[0], event), *((trace, run) for trace, run in others if run)]
+        self.replays = [self.first, *(Replay(trace, run, trial) for trace, run in others if run)]
+        self.values = [each.event.values[0] if each.event.values else None for each in self.replays]
 
     def candidates(self, place: int, are_additions: bool) -> Iterator[Candidate | None]:
         """`place` is the statement's among the suspects, from 1."""
-        is_repeatable = self._is_repeatable()
         self.seen.add(tuple(digests_in(self.event.values)))
-        for edit in (each for each in self._edits if each.is_addition == are_additions):
-            rank = place * (4 if edit.is_addition else 1)
-            if not (is_repeatable and self._is_of_the_value(edit)):
-                yield Candidate(self.statement, edit, rank)
-            else:
+        for edit in (each for each in self._edits(are_additions) if each not in self.tried):
+            rank = place * _WEIGHTS.get(edit.kind, 1) * (4 if edit.is_addition else 1)
+            if self.first.is_repeatable and self.first.covers(edit):
                 yield self._screened(edit, rank)
+            else:
+                yield Candidate(self.statement, edit, rank)
 
-    @functools.cached_property
-    def _edits(self) -> list[Edit]:
-        scope = scope_at(self.cell, self.event.before, self.trial.functions)
-        edits = list(edits_of(self.cell, self.statement, scope))
-        self.trial.spend(len(edits) * _PER_EDIT)
+    def at_a_glance(self, again: kinds.Kind | None) -> Iterator[Candidate]:
+        """The few edits that are likely wherever they apply. People make one slip twice."""
+        likely = [*kinds.PLAIN_TO_SEE, *([again] if again in kinds.FEW else [])]
+        if isinstance(self.statement, ast.If):
+            likely += [kinds.TEXT, kinds.QUOTES]
+        if self.first.trace.outcome.stage < Stage.VALUE:
+            if isinstance(self.statement, ast.For):
+                likely += [kinds.INDEX, kinds.EXTRA_PART]
+            elif len(targets_of(self.statement)) > 1:
+                likely += [kinds.ORDER]
+        for edit in self._edits(are_additions=False):
+            if edit.kind in likely and not (edit.kind is kinds.ORDER and self.first.covers(edit)):
+                self.tried.add(edit)
+                yield Candidate(self.statement, edit)
+
+    @property
+    def is_a_fixed_count(self) -> bool:
+        """A size that is 1 in every case has likely been read from the wrong place."""
+        is_size = re.search(r"len\(|\.shape|\.size", self.first.cell.text(self.statement))
+        counts = {each if type(each) is int else None for each in self.values}
+        return bool(is_size) and len(self.values) > 2 and counts == {1}
+
+    def _edits(self, are_additions: bool) -> list[Edit]:
+        if are_additions not in self._made:
+            self._made[are_additions] = self._worthwhile(are_additions)
+        return self._made[are_additions]
+
+    def _worthwhile(self, are_additions: bool) -> list[Edit]:
+        cell, is_well_formed = self.first.cell, self.first.trace.outcome.stage > Stage.FORM
+        scope = scope_at(cell, self.event.before, self.trial.functions, is_well_formed)
+        edits = list(edits_of(cell, self.statement, scope, are_additions))
+        self.trial.spend(_PER_SCOPE + len(edits) * _PER_EDIT)
+        edits = [each for each in edits if each.is_addition == are_additions]
         # To spoil a right value may make up for a later fault, and would not be the cause.
-        if _are_telling(self._values) and self._are_named_rightly(self._values):
-            edits = [each for each in edits if not self._is_of_the_value(each)]
+        if _are_telling(self.values) and self._are_named_rightly(self.values):
+            edits = [each for each in edits if not self.first.covers(each)]
+        right = self._right_spans() if are_additions else []
+        edits = [each for each in edits if not _is_inside(each, right)]
         # Zeros stay zeros under most steps, so that one which fits says nothing.
         edits = [e for e in edits if e.kind is not kinds.MISSING_STEP or "zeros" not in e.old]
-        # Storing a result where nothing reads it only takes the line away, so that goes last.
-        return sorted(edits, key=lambda each: (each.kind is kinds.TARGET, each.kind in _LATER))
+        return sorted(edits, key=lambda each: _WEIGHTS.get(each.kind, 1))
 
-    def _is_of_the_value(self, edit: Edit) -> bool:
-        return self.start <= edit.start and edit.end <= self.end
-
-    def _is_repeatable(self) -> bool:
-        """An object such as a random generator has moved on since."""
-        names = names_in(self.statement) - {"self"}
-        read = [value for name, value in self.event.before.items() if name in names]
-        return all(isinstance(each, _PLAIN) or inspect.isroutine(each) for each in read)
+    def _right_spans(self) -> list[tuple[int, int]]:
+        """Of the parts of its value that right answers compute too. Those lack nothing."""
+        first, known, spans = self.first, self.first.trace.known, []
+        parts = ast.walk(first.value) if first.value and first.is_repeatable else ()
+        for part in (each for each in parts if isinstance(each, ast.BinOp | ast.Call)):
+            with suppress(*_FAILURES):
+                made = first.part(first.cell.text(part))
+                if known and is_telling(made) and known.has(made):
+                    spans.append(first.cell.span(part))
+        return spans
 
     def _screened(self, edit: Edit, rank: float) -> Candidate | None:
-        source = self.cell.bytes
-        text = source[self.start : edit.start] + edit.text.encode() + source[edit.end : self.end]
         try:
-            made = self._evaluated(text.decode(), *self.runs[0])
+            made = self.first.stored(edit)
             digests = tuple(digests_in(made))
             self.trial.spend(_PER_DIGEST * len(digests))
             is_seen = digests in self.seen
             self.seen.add(digests)
             # Counts and zeros agree by chance, so another edit that gives the same may be right.
             is_repeat = is_seen and (edit.is_addition or is_telling(made))
-            known = self.runs[0][0].known
+            known = self.first.trace.known
             is_known = not is_repeat and known and known.values.issuperset(digests)
-            evidence = self._evidence(text.decode(), made) if is_known else Evidence.NONE
-        except (Exception, TooCostly, SystemExit):
+            evidence = self._evidence(edit, made) if is_known else Evidence.NONE
+        except _FAILURES:
             return None
         if is_seen and edit.is_addition and edit.kind not in _KEEP_THE_VALUE:
             return None
-        rank *= 3 if is_seen else 1.5
+        # Most edits leave a statement that raises raising.
+        rank *= 3 if is_seen else 1.5 if self.event.values else 0.7
         return Candidate(self.statement, edit, rank, evidence, is_neutral=digests in _NEUTRAL)
 
-    def _evaluated(self, text: str, trace: Trace, run: Event) -> Any:
-        self.trial.spend(_PER_EXPRESSION)
-        if isinstance(self.statement, ast.AugAssign):
-            sign = SIGNS[type(self.statement.op)]
-            text = f"{self.cell.text(self.statement.target)} {sign} ({text})"
-        code, variables = _compiled(text), self.trial.namespace | run.before
-        # A helper may change its arguments in place.
-        if any(name in self.trial.functions for name in code.co_names):
-            variables |= {n: kept(variables[n]) for n in code.co_names if n in variables}
-        return self.trial.effort.run(lambda: eval(code, variables), self.trial.most_for(trace.case))
-
-    def _evidence(self, text: str, first: Any) -> Evidence:
-        """For an expression whose value in the first case is known."""
+    def _evidence(self, edit: Edit, first: Any) -> Evidence:
+        """For an edit whose value in the first case is known."""
         made = [first]
-        for trace, run in self.runs[1:]:
-            made.append(self._evaluated(text, trace, run))
-            if not (trace.known and trace.known.has(made[-1])):
+        for replay in self.replays[1:]:
+            made.append(replay.stored(edit))
+            if not (replay.trace.known and replay.trace.known.has(made[-1])):
                 return Evidence.NONE
-        both = list(zip(self.runs, map(digests_in, made), strict=True))
-        if all(digests == digests_in(run.values) for (_, run), digests in both):
+        both = list(zip(self.replays, map(digests_in, made), strict=True))
+        if all(digests == digests_in(replay.event.values) for replay, digests in both):
             return Evidence.NONE
-        is_mended = self._are_named_rightly(made) and not self._are_named_rightly(self._values)
-        if self.event.has_run and is_mended and _are_telling(made):
-            return Evidence.NAMED_VALUE
-        is_held = all(trace.held.issuperset(digests) for (trace, _), digests in both)
-        is_new = self.event.has_run and not (is_held or self._is_known) and _are_telling(made)
-        return Evidence.NEW_VALUE if is_new else Evidence.KNOWN_VALUE
+        if not (self.event.has_run and _are_telling(made)):
+            return Evidence.KNOWN_VALUE
+        is_held = all(replay.trace.held.issuperset(digests) for replay, digests in both)
+        if self._are_named_rightly(made) and not self._are_named_rightly(self.values):
+            is_copied = is_held and is_telling(made)
+            return Evidence.NEW_VALUE if is_copied else Evidence.NAMED_VALUE
+        return Evidence.KNOWN_VALUE if is_held or self._is_known else Evidence.NEW_VALUE
 
     @functools.cached_property
     def _is_known(self) -> bool:
-        return all(trace.known and trace.known.has(run.values) for trace, run in self.runs)
-
-    @property
-    def _values(self) -> list[Any]:
-        return [run.values[0] if run.values else None for _, run in self.runs]
+        return all(e.trace.known and e.trace.known.has(e.event.values) for e in self.replays)
 
     def _are_named_rightly(self, made: list[Any]) -> bool:
         """Whether the master's variable of the same name holds these, case by case."""
         targets = targets_of(self.statement)
         return len(targets) == 1 and all(
-            trace.known and trace.known.as_named(self.cell.text(targets[0]), value)
-            for (trace, _), value in zip(self.runs, made, strict=True)
+            each.trace.known and each.trace.known.as_named(each.cell.text(targets[0]), value)
+            for each, value in zip(self.replays, made, strict=True)
         )
+
+
+def _is_inside(edit: Edit, spans: list[tuple[int, int]]) -> bool:
+    inner = [each for each in spans if each != (edit.start, edit.end)]
+    return any(start <= edit.start and edit.end <= end for start, end in inner)
 
 
 def _are_telling(made: list[Any]) -> bool:
     """A count tells something too, where it differs from case to case. Labels do not."""
     return is_telling(made) or len({each for each in made if type(each) is int}) > 2
-
-
-@functools.lru_cache(maxsize=2048)
-def _compiled(expression: str) -> CodeType:
-    return compile(f"({expression})", FILENAME, "eval", dont_inherit=True)

@@ -24,7 +24,7 @@ class Effort:
 
     def __init__(self, namespace: dict[str, Any], is_guarded: bool = True) -> None:
         self.namespace, self.is_guarded = namespace, is_guarded
-        self.steps = self._limit = self._line = 0
+        self.steps = self.lines = self._limit = self._line = 0
 
     def run(self, action: Callable[[], T], most: int) -> T:
         """Raises TooCostly after `most` steps."""
@@ -44,6 +44,7 @@ class Effort:
 
     def _on_line(self, frame: FrameType, event: str, argument: Any) -> Any:
         self.steps += _PER_LINE
+        self.lines += frame.f_code.co_filename == FILENAME
         has_looped, self._line = frame.f_lineno < self._line, frame.f_lineno
         if self.steps > self._limit or (has_looped and self.is_guarded and _has_swollen(frame)):
             raise TooCostly

@@ -16,6 +16,7 @@ class Location:
     cause: str = ""  # in words that are the same for all who made it
     details: str = ""
     edit: str = ""  # the line as it would be right, for a last hint
+    is_marked: bool = False  # the line is that of a known mistake, so there is nothing to say
 
 
 def with_location(verdict: Verdict, found: Location) -> Verdict:
@@ -23,7 +24,7 @@ def with_location(verdict: Verdict, found: Location) -> Verdict:
     lead, _, details = verdict.message.partition("\n")
     # An error is raised at one line, and may come from a value that went wrong at another.
     is_earlier = verdict.line and found.line != verdict.line
-    line = found.line if found.said else verdict.line or found.line
+    line = found.line if found.said or found.is_marked else verdict.line or found.line
     verdict = replace(verdict, line=line, edit=found.edit)
     if verdict.is_certain:
         return verdict

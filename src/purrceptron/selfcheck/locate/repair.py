@@ -4,11 +4,13 @@ import ast
 from dataclasses import dataclass
 from typing import Any
 
+from purrceptron.selfcheck.compare import Stage
 from purrceptron.selfcheck.locate.candidates import Candidate, Evidence, candidates
 from purrceptron.selfcheck.locate.cell import Cell
-from purrceptron.selfcheck.locate.digests import digest_of_all, is_telling
+from purrceptron.selfcheck.locate.digests import digest_of_all, digests_in, is_telling
 from purrceptron.selfcheck.locate.edits import kinds
 from purrceptron.selfcheck.locate.edits.editor import Edit
+from purrceptron.selfcheck.locate.edits.kinds import Kind
 from purrceptron.selfcheck.locate.trace import Trace
 from purrceptron.selfcheck.locate.trial import Outcome, Trial
 
@@ -23,20 +25,33 @@ class Repair:
     is_further: bool  # the result goes wrong at a later stage
     mends: str = ""  # the part of the result that becomes right
 
+    @property
+    def is_strong(self) -> bool:
+        is_further = self.is_further and self.edit.kind not in (kinds.UNNEEDED, kinds.PLACE)
+        return self.evidence >= Evidence.NEW_VALUE or is_further
+
 
 class Search:
-    def __init__(self, traces: list[Trace], trial: Trial) -> None:
-        """Edits are tried first on the case of the first trace."""
+    def __init__(self, traces: list[Trace], trial: Trial, again: Kind | None = None) -> None:
+        """`again` is the kind of an edit that was made before, and may be needed here too."""
+
+        # Some cases hide a fault, as when two sizes are equal or a factor is 0.
+        def order(trace: Trace) -> tuple[Stage, int, int]:
+            return trace.outcome.stage, -len(trace.doubted_lines), trial.check.efforts[trace.case]
+
+        traces = sorted(traces, key=order)
         trace = self.trace = traces[0]
         self.trial, self.is_in_several_cases = trial, len(traces) > 1
         self.cases = [trace.case, *(each for each in trial.short if each != trace.case)]
-        self.before = trace.outcome
-        self._candidates = candidates(traces, trial)
+        self.before = trial.outcome(trial.answer_in(trace.cell.edited(0, 0, "")), trace.case)
+        self._candidates = candidates(traces, trial, again)
         self._leads: dict[tuple[int, int], Repair] = {}
 
     def run(self, steps: int) -> Repair | None:
         """Go on from where it stopped."""
         self.trial.allow(steps)
+        if self.before.is_right:  # it fails only where it is graded, so every edit would pass
+            return None
         for candidate in self._candidates:
             if candidate and (repair := self._tried(candidate)):
                 return repair
@@ -55,7 +70,9 @@ class Search:
             return None
         outcome = self.trial.outcome(answer, self.trace.case)
         evidence, mended = self._achieved(answer, outcome)
-        most, is_further = max(evidence, candidate.evidence), outcome.stage > self.before.stage
+        most, is_further = max(evidence, candidate.evidence), outcome.is_further_than(self.before)
+        if edit.kind in kinds.PLAIN_TO_SEE and self._changes(outcome):
+            most = max(most, Evidence.NEW_VALUE)
         repair = Repair(
             self.trace.cell, candidate.statement, edit, source, most, is_further, mended
         )
@@ -64,6 +81,9 @@ class Search:
         if (most or is_further) and outcome.stage >= self.before.stage and not candidate.is_neutral:
             self._keep(repair, outcome)
         return None
+
+    def _changes(self, outcome: Outcome) -> bool:
+        return digests_in(outcome.got) != digests_in(self.before.got)
 
     def _achieved(self, answer: Any, outcome: Outcome) -> tuple[Evidence, str]:
         if outcome.is_right:
@@ -95,7 +115,7 @@ class Search:
 
     def _keep(self, lead: Repair, outcome: Outcome) -> None:
         """Of edits to one statement that come to the same, the first is the plainest."""
-        same = (lead.statement.lineno, digest_of_all(outcome.got))
+        same = (lead.statement.lineno, digest_of_all([outcome.got, outcome.lines]))
         if same not in self._leads or lead.evidence > self._leads[same].evidence:
             self._leads[same] = lead
         if lead.evidence >= Evidence.NAMED_VALUE and lead.edit.kind not in kinds.REMOVING:
@@ -104,5 +124,5 @@ class Search:
 
 def _promise(lead: Repair) -> tuple[float, bool]:
     # Taking something out or apart often leaves a piece of a right answer, and mends nothing.
-    is_less = lead.edit.kind in (*kinds.REMOVING, kinds.UNPACKING)
-    return lead.evidence + 1.5 * lead.is_further, not is_less
+    is_less = lead.edit.kind in (*kinds.REMOVING, kinds.UNPACKING, kinds.CONDITION, kinds.PLACE)
+    return lead.evidence + 2.5 * lead.is_further - 1.2 * is_less, not lead.edit.is_addition

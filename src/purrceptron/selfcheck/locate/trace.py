@@ -2,15 +2,21 @@
 
 import ast
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from purrceptron.selfcheck.crash import Crash
 from purrceptron.selfcheck.locate.cell import Cell, value_of
-from purrceptron.selfcheck.locate.digests import digests_in, is_telling
-from purrceptron.selfcheck.locate.follow import Event, Run
+from purrceptron.selfcheck.locate.digests import digest_of_all, digests_in, is_telling
+from purrceptron.selfcheck.locate.edits.kinds import DISCARDED
+from purrceptron.selfcheck.locate.follow import Event, Follower, Run
 from purrceptron.selfcheck.locate.location import Location
-from purrceptron.selfcheck.locate.trial import Outcome
+from purrceptron.selfcheck.locate.trial import Outcome, Trial
 from purrceptron.selfcheck.locate.values import Doubted, Known, doubted_in, labelled, wrong_argument
+
+_MOST_CASES = 3
+_PER_NODE, _PER_EVENT, _QUICK_CASE = 8, 40, 2048  # steps
+_CHANGE_NOTHING = ("reshape", "astype", "flatten", "ravel", "transpose", "permutation", "squeeze")
+_COMPUTE = ("append", "concatenate", "vstack", "hstack", "sum", "mean", "where", "array", "pad")
 
 
 @dataclass(frozen=True)
@@ -37,7 +43,9 @@ class Trace:
         return {each.event.statement.lineno for each in self._doubts}
 
     def first_run_of(self, statement: ast.stmt) -> Event | None:
-        return next((each for each in self.run.events if each.statement is statement), None)
+        """In a loop, the first that is in doubt."""
+        events = [*(each.event for each in self._doubts), *self.run.events]
+        return next((each for each in events if each.statement is statement), None)
 
     @property
     def has_raised(self) -> bool:
@@ -48,12 +56,23 @@ class Trace:
         found = doubted_in(self.run, self.known, self.wrong_parts) if self.known else []
         return [each for each in found if self._is_own(each.event)]
 
+    @cached_property
+    def _wasted(self) -> list[Event]:
+        """Those that compute something which nothing reads."""
+        names = [node for node in self.cell.nodes if isinstance(node, ast.Name)]
+        read = {each.id for each in names if isinstance(each.ctx, ast.Load)}
+        return _one_each([each for each in self.own_events if _is_wasted(each, read)])
+
+    @property
+    def own_events(self) -> list[Event]:
+        return list(filter(self._is_own, self.run.events))
+
     def _is_own(self, event: Event) -> bool:
         return self.cell.source.split("\n")[event.statement.lineno - 1].rstrip() not in self.given
 
     def _makers(self) -> list[Event]:
         """Those that hold a wrong part of the result, the last first."""
-        own = filter(self._is_own, reversed(self.run.events))
+        own = reversed(self.own_events)
         return [each for each in own if self.wrong_parts.intersection(digests_in(each.values))]
 
     def suspects(self) -> list[Event]:
@@ -63,6 +82,7 @@ class Trace:
         latest = events[-1].before if events else {}
         ordered = [
             *filter(_makes_a_lone_tuple, events),
+            *self._wasted[:2],
             *doubted[:1],
             *(events[-1:] if self.has_raised else []),
             *doubted[1:3],
@@ -85,11 +105,16 @@ class Trace:
             line = events[0].statement.lineno
             if argument := wrong_argument(self.run, events[0], self.known):
                 return Location(line, f"On line {line}, {argument}.", cause="A wrong argument")
+        for statement in (each.statement for each in self._wasted):
+            if isinstance(statement, ast.Expr):
+                words = DISCARDED.words.format(old=self.cell.text(statement)[:60])
+                line = statement.lineno
+                return Location(line, f"On line {line}, {words}.", cause=DISCARDED.cause)
         if doubts:
             return self._first_doubt(doubts[0])
-        own = [each for each in reversed(self.run.events) if self._is_own(each) and each.values]
+        own = [each for each in reversed(self.own_events) if each.values]
         makers = sorted(self._makers(), key=lambda each: isinstance(each.statement, ast.Return))
-        return Location(next((each.statement.lineno for each in (*makers, *own)), 0))
+        return Location(next((each.statement.lineno for each in (*self._wasted, *makers, *own)), 0))
 
     def _first_doubt(self, doubt: Doubted) -> Location:
         line, what = (
@@ -105,10 +130,50 @@ class Trace:
         ]
         details = f"Above it, `{right[-1]}` is right." if right else ""
         if doubt.is_result:
-            said = f"On line {line}, {what} is the first wrong value."
+            said = f"On line {line}, {what} is the first value that is known to be wrong."
         else:
             said = f"Look first at line {line}: {what} is the first that cannot be confirmed."
         return Location(line, said, details=details)
+
+
+class Tracer:
+    def __init__(self, trial: Trial, given: list[str]) -> None:
+        self.trial, self.given = trial, given
+        self.known = {trail.case: Known(trail) for trail in trial.check.trails}
+
+    def follow(self, cell: Cell, failing: list[int], count: int = _MOST_CASES) -> list[Trace]:
+        """Cases whose values are known, from the failing ones on. Else the quickest that fails."""
+        efforts = self.trial.check.efforts
+        cases = [each for each in dict.fromkeys([*failing, *self.known]) if each in self.known]
+        if not cases or cases[0] not in failing:
+            cases = [min(failing, key=efforts.__getitem__)]
+        quick = [each for each in cases[1:] if efforts[each] <= _QUICK_CASE]
+        return self._traces(cell, [cases[0], *quick][:count])
+
+    def line_of(self, mistake: str | None, cell: Cell) -> int:
+        """Of the one statement that makes the value which that known mistake makes, or else 0."""
+        case, digests = self.trial.check.mistake_values.get(mistake or "", (0, []))
+        if not digests:
+            return 0
+        [trace] = self._traces(cell, [case])
+        makers = [each for each in trace.own_events if digest_of_all(each.values) in digests]
+        lines = sorted({each.statement.lineno for each in makers})
+        # Later lines may hand the same value on. A count or a zero comes up anywhere.
+        if not lines or (lines[1:] and not is_telling(makers[0].values)):
+            return 0
+        # The master's one statement may be several of the student's.
+        return min([lines[0], *trace.doubted_lines])
+
+    def _traces(self, cell: Cell, cases: list[int]) -> list[Trace]:
+        trial, traces = self.trial, []
+        trial.spend(_PER_NODE * len(cell.nodes))
+        follower = Follower(cell, trial.name, trial.namespace)
+        for case in cases:
+            run, outcome = follower.follow(partial(trial.outcome, case=case, is_watched=True))
+            assert outcome
+            trial.spend(_PER_EVENT * len(run.events))
+            traces.append(Trace(cell, case, run, outcome, self.known.get(case), self.given))
+        return traces
 
 
 def _one_each(events: list[Event]) -> list[Event]:
@@ -121,3 +186,14 @@ def _one_each(events: list[Event]) -> list[Event]:
 def _makes_a_lone_tuple(event: Event) -> bool:
     value = value_of(event.statement)
     return isinstance(value, ast.Tuple) and len(value.elts) == 1
+
+
+def _is_wasted(event: Event, read: set[str]) -> bool:
+    match event.statement:
+        case ast.Assign([ast.Name(name)], ast.BinOp() | ast.Call()):
+            return name not in read and name != "m"  # a mean does without the count
+        case ast.Expr(ast.BinOp() | ast.Compare()):
+            return True
+        case ast.Expr(ast.Call(ast.Attribute(owner, name), _, [])):
+            return name in _CHANGE_NOTHING or (ast.unparse(owner) == "np" and name in _COMPUTE)
+    return False

@@ -4,7 +4,7 @@ import inspect
 import re
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from purrceptron.selfcheck.compare import Stage, compared
@@ -20,7 +20,7 @@ from purrceptron.selfcheck.plain import decode
 from purrceptron.selfcheck.trying import try_case
 
 # In steps, each of which takes about a microsecond and a half.
-BUDGET = 105_000
+BUDGET = 95_000
 _PER_RUN, _PER_ARRAY, _PER_CHARACTER = 30, 8, 0.2
 # numpy uses up all memory, in one call, on a list that holds itself.
 _HOLDS_ITSELF = re.compile(r"\b(\w+)(\.append\(|\[[^=\n]*\] = )[\[(]*\1\b(?![\[. ])")
@@ -36,6 +36,16 @@ class Outcome:
     stage: Stage
     wrong: dict[str, Any] | None  # its wrong parts, by label. None where it has no parts
     misshapen: frozenset[str]
+    lines: int = 0  # that it ran
+
+    def is_further_than(self, other: "Outcome") -> bool:
+        if self.stage is other.stage is Stage.ERROR:
+            return self.lines > other.lines and self.got.kind != "TimeoutError"
+        return (
+            self.stage > other.stage
+            or self.stage is other.stage
+            and self.misshapen < other.misshapen
+        )
 
     @property
     def is_right(self) -> bool:
@@ -96,11 +106,12 @@ class Trial:
     def outcome(self, answer: Any, case: int, is_watched: bool = False) -> Outcome:
         self.spend(self._per_run[case])
         most = self.most_for(case) * (10 if is_watched else 1)
+        lines = self.effort.lines
         try:
             got = self.effort.run(lambda: self._uncounted(answer, case), most)
         except TooCostly:
             got = Crash("TimeoutError", "")
-        return self._judged(got, case)
+        return replace(self._judged(got, case), lines=self.effort.lines - lines)
 
     def passes_long_cases(self, answer: Any) -> bool:
         """Counting would make them several times as slow, so they cost the master's steps."""

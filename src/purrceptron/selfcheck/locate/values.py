@@ -17,6 +17,7 @@ from purrceptron.selfcheck.locate.digests import (
 from purrceptron.selfcheck.locate.follow import Event, Run
 
 _ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth"]
+_ZERO = digest_of_all(0)
 
 
 class Known:
@@ -139,7 +140,7 @@ def _is_placeholder(run: Run, number: int) -> bool:
     """Zeros that a later statement fills in or adds to."""
     event = run.events[number]
     names = names_in(*targets_of(event.statement))
-    is_empty = all(
+    is_empty = "np.empty" in ast.unparse(event.statement) or all(
         isinstance(v, int | float | np.ndarray) and not np.any(v) for v in event.values or []
     )
     later = (
@@ -162,8 +163,11 @@ def wrong_argument(run: Run, event: Event, known: Known) -> str:
         wrong = [
             name
             for (name, digest), right in zip(given, masters[turn], strict=True)
-            if digest != right
+            if digest != right and digest != _ZERO  # 0 does for an array of zeros
         ]
+        # After a pass too few or too many, a later call differs in everything.
+        if not wrong or (turn and wrong[1:]):
+            continue
         which = f"the {_ORDINALS[turn]} call" if len(ours) > 1 else "the call"
         start = f"{which} of `{call.function}` gets"
         if turn and ours[turn - 1].arguments.get(wrong[0]) == call.arguments[wrong[0]]:

@@ -22,31 +22,43 @@ def bounds(editor: Editor, node: ast.expr) -> Iterator[Edit]:
 
 def additions(editor: Editor, node: ast.expr, is_whole: bool) -> Iterator[Edit]:
     text, scope = editor.operand(node), editor.scope
-    yield editor.put(node, f"{text}.T", kinds.NO_TRANSPOSE)
-    yield editor.put(node, f"(-{text})", kinds.SIGN)
+    yield editor.around(node, "{}.T", kinds.NO_TRANSPOSE)
+    yield editor.around(node, "(-{})", kinds.SIGN)
     if not text.startswith("np.") and text not in scope.arrays:
-        yield from (editor.put(node, f"{text}[{index}]", kinds.UNPACKING) for index in (0, 1))
-    added = [(f"{step}({text})", kinds.MISSING_STEP) for step in (*scope.functions, *_STEPS)]
-    added += [(f"({text} ** 2)", kinds.MISSING_STEP), (f"(1 - {text})", kinds.MISSING_TERM)]
-    if isinstance(node, ast.Name):
-        added += [(f"{text}[{each!r}]", kinds.UNPACKING) for each in scope.texts]
+        yield from (editor.around(node, each, kinds.UNPACKING) for each in ("{}[0]", "{}[1]"))
+    if is_whole and text in scope.arrays:
+        yield editor.around(
+            node, "np.copy({})", kinds.SHARED, is_addition=not _is_stored(editor, node)
+        )
+    if not editor.with_additions:
+        return
+    added = []
+    is_indexed = editor.cell.bytes.startswith(b"[", editor.cell.span(node)[1])
+    is_reshaped = is_whole or (text in scope.sequences and not is_indexed)
+    if is_reshaped:
+        added += [("np.array({}, dtype=float)", kinds.CONVERSION)]
+    added += [(step + "({})", kinds.MISSING_STEP) for step in (*scope.functions, *_STEPS)]
+    added += [("({} ** 2)", kinds.MISSING_STEP), ("(1 - {})", kinds.MISSING_TERM)]
+    if isinstance(node, ast.Name) and text not in (*scope.arrays, *scope.numbers):
+        added += [(f"{{}}[{each!r}]", kinds.UNPACKING) for each in scope.texts]
     if is_whole or not isinstance(node, ast.Name):
         added += _terms_and_factors(scope, text)
-    is_indexed = editor.cell.bytes.startswith(b"[", editor.cell.span(node)[1])
-    if is_whole or (text in scope.sequences and not is_indexed):
-        added.insert(0, (f"np.array({text}, dtype=float)", kinds.CONVERSION))
-        added += [(shape.format(text), kinds.SHAPE) for shape in _SHAPES]
-    if is_whole and text in scope.arrays:
-        added.insert(0, (f"np.copy({text})", kinds.SHARED))
-    yield from (editor.put(node, new, kind, is_addition=True) for new, kind in added)
+    if is_reshaped:
+        added += [(shape, kinds.SHAPE) for shape in _SHAPES]
+    yield from (editor.around(node, each, kind, is_addition=True) for each, kind in added)
+
+
+def _is_stored(editor: Editor, node: ast.expr) -> bool:
+    """As in `up = x`, which gives the array a second name."""
+    return editor.cell.bytes[: editor.cell.span(node)[0]].endswith((b" = ", b": "))
 
 
 def _terms_and_factors(scope: Scope, text: str) -> Iterator[tuple[str, kinds.Kind]]:
     sizes = [f"{each}.shape[1]" for each in scope.arrays[:2]]
     for each in (*scope.numbers, "2", *sizes, *map(repr, scope.constants)):
-        yield from ((f"({text} {sign} {each})", kinds.MISSING_FACTOR) for sign in "/*")
+        yield from ((f"({{}} {sign} {each})", kinds.MISSING_FACTOR) for sign in "/*")
     for each in (*scope.arrays, *scope.numbers, *scope.entries):
         if each != text:
-            yield from ((f"({text} {sign} {each})", kinds.MISSING_TERM) for sign in "+-")
-    yield from ((f"({text} * {each})", kinds.MISSING_FACTOR) for each in scope.arrays)
-    yield from ((f"({text} * (1 - {each}))", kinds.MISSING_FACTOR) for each in scope.arrays)
+            yield from ((f"({{}} {sign} {each})", kinds.MISSING_TERM) for sign in "+-")
+    yield from ((f"({{}} * {each})", kinds.MISSING_FACTOR) for each in scope.arrays)
+    yield from ((f"({{}} * (1 - {each}))", kinds.MISSING_FACTOR) for each in scope.arrays)

@@ -22,11 +22,25 @@ def call_edits(editor: Editor, node: ast.Call) -> Iterator[Edit]:
     if function == "range":
         yield from _ranges(editor, node, arguments)
         return
+    if function.endswith(("_like", ".copy", ".array")):
+        yield editor.put(node, f"np.array({editor.cell.text(node)}, float)", kinds.CONVERSION)
+    for setting in (each for each in node.args if editor.cell.text(each) in editor.scope.numbers):
+        yield editor.put(setting, "1", kinds.NOT_FIXED)
     yield from _without_the_call(editor, node, arguments)
     for given, kind, old in _other_arguments(editor, node, arguments):
         yield editor.put(node, f"{function}({', '.join(given)})", kind, old or function)
     for keyword in (each for each in node.keywords if each.arg == "axis"):
+        yield from _outside_the_total(editor, node)
         yield from (editor.put(keyword, f"axis={axis}", kinds.AXIS) for axis in (0, 1, -1))
+
+
+def _outside_the_total(editor: Editor, node: ast.Call) -> Iterator[Edit]:
+    """A term that is added to each entry, and should be added to their total."""
+    match node.args:
+        case [ast.BinOp(left, ast.Add(), right) as whole]:
+            text = editor.cell.text
+            total = text(node).replace(text(whole), text(left), 1)
+            yield editor.put(node, f"({total} + {editor.operand(right)})", kinds.BRACKETS)
 
 
 def _other_functions(scope: Scope, function: str) -> list[str]:

@@ -21,17 +21,23 @@ class Edit(NamedTuple):
     kind: Kind
     old: str  # what the message quotes
     is_addition: bool = False  # there are many of those, so they are tried last
+    template: str = ""  # its text, with {} for what it replaces, where that is a whole value
 
 
 @dataclass(frozen=True)
 class Editor:
     cell: Cell
     scope: Scope
+    with_additions: bool
 
     def put(
         self, node: ast.AST, text: str, kind: Kind, old: str = "", is_addition: bool = False
     ) -> Edit:
         return Edit(*self.cell.span(node), text, kind, old or self.cell.text(node), is_addition)
+
+    def around(self, node: ast.expr, template: str, kind: Kind, is_addition: bool = False) -> Edit:
+        text = template.replace("{}", self.operand(node))
+        return Edit(*self.cell.span(node), text, kind, self.cell.text(node), is_addition, template)
 
     def operand(self, node: ast.AST) -> str:
         """Its text, ready to stand inside any expression."""

@@ -61,15 +61,45 @@ def _of_its_kind(editor: Editor, node: ast.expr, is_index: bool) -> Iterator[Edi
             yield put(node, operand(only), kinds.BOXED)
         case ast.Tuple(items) | ast.List(items) | ast.Dict(_, items):
             yield from editor.swaps(node, items)
-        case ast.Subscript(whole, _, ast.Load()):
-            index = text(node).removeprefix(operand(whole))
-            yield put(node, operand(whole), kinds.EXTRA_PART, index)
+        case ast.Subscript():
+            yield from _subscripts(editor, node)
+        case ast.Slice():
+            yield from _slices(editor, node)
+        case ast.DictComp(generators=[first]) | ast.ListComp(generators=[first]):
+            yield from without_items(editor, first)
         case ast.IfExp(_, body, orelse):
             yield from editor.swaps(node, [body, orelse])
 
 
+def without_items(editor: Editor, loop: ast.For | ast.comprehension) -> Iterator[Edit]:
+    if isinstance(loop.target, ast.Tuple):
+        yield editor.put(loop.iter, f"{editor.operand(loop.iter)}.items()", kinds.NO_ITEMS)
+
+
 def _sizes(editor: Editor) -> list[str]:
     return [f"{array}.shape[{axis}]" for array in editor.scope.arrays for axis in (1, 0)]
+
+
+def _subscripts(editor: Editor, node: ast.Subscript) -> Iterator[Edit]:
+    whole = editor.operand(node.value)
+    index = editor.cell.text(node).removeprefix(whole)
+    if isinstance(node.ctx, ast.Load):
+        yield editor.put(node, whole, kinds.EXTRA_PART, index)
+    if whole in editor.scope.arrays:
+        yield editor.put(node, f"{whole}[:, {index[1:]}", kinds.WRONG_INDEXED)
+        if index.startswith("[:,"):
+            yield editor.put(node, f"{whole}[{index[3:]}", kinds.WRONG_INDEXED)
+        if isinstance(node.slice, ast.Constant):
+            yield editor.put(node, f"{whole}.shape{index}", kinds.NO_SHAPE)
+
+
+def _slices(editor: Editor, node: ast.Slice) -> Iterator[Edit]:
+    """Those that it has are edited as any index is."""
+    text = editor.cell.text(node)
+    if node.lower is None and text != ":":
+        yield editor.put(node, f"1{text}", kinds.INDEX)
+    if node.step is None and "," not in text:
+        yield editor.put(node, f"{text}:-1", kinds.INDEX, is_addition=text == ":")
 
 
 def _attributes(editor: Editor, node: ast.Attribute) -> Iterator[Edit]:
@@ -91,7 +121,8 @@ def _names(editor: Editor, node: ast.Name, is_index: bool) -> Iterator[Edit]:
     if isinstance(node.ctx, ast.Store):
         yield from (put(node, each, kinds.TARGET) for each in scope.names if each != name)
         return
-    yield from (put(node, each, kinds.VARIABLE) for each in scope.variables if each != name)
+    others = scope.in_place_of(name)
+    yield from (editor.around(node, each, kinds.VARIABLE) for each in others)
     if is_index:
         yield put(node, repr(name), kinds.QUOTES)
         for prefix in string.ascii_lowercase if name in scope.keys else "":

@@ -76,6 +76,16 @@ RESHAPED = Kind(
 )
 EARLY_INDEX = Kind("the index in `{old}` comes too early: it belongs at the end", "An early index")
 EXTRA_LOOP = Kind("the loop `{old}` repeats what should happen once", "A loop too many")
+NO_SHAPE = Kind("`{old}` indexes the array itself, where its `shape` is meant", "A missing `shape`")
+WRONG_INDEXED = Kind("`{old}` picks along the wrong axis", "An index on the wrong axis")
+NO_ITEMS = Kind("looping over `{old}` gives its keys alone, without their values", "No `items()`")
+COMPARED = Kind("`{old}` compares, and stores nothing: it needs a single `=`", "`==` for `=`")
+ONCE = Kind("`{old}` is done once, and belongs inside the loop", "A line left above its loop")
+NOT_FIXED = Kind("`{old}` is passed where a fixed number belongs", "A variable for a number")
 TOO_STRICT = Kind("the `assert` refuses a result that is right, and can go", "A strict `assert`")
 
 REMOVING = (EXTRA_PART, UNNEEDED, EXTRA_LOOP)
+# These seldom change a result unless they mend a fault.
+PLAIN_TO_SEE = (SHARED, NOT_APPENDED, COMPARED, NO_F, NO_ITEMS, ONCE, CONVERSION)
+# A statement has only a few edits of each of these kinds.
+FEW = (SHARED, NO_F, NO_SHAPE, NOT_APPENDED, GROUPING, FUNCTION, WRONG_INDEXED, CALLED, SIZE)

@@ -27,10 +27,20 @@ class Scope:
     texts: list[str]
     keys: list[str]  # the variables that hold a text
     constants: list[float]  # those in the cell, its docstring too
+    sorts: dict[str, str]  # of each variable, where only one of the same sort can take its place
+
+    def in_place_of(self, name: str) -> list[str]:
+        sort = self.sorts.get(name)
+        return [
+            each for each in self.variables if each != name and sort in (None, self.sorts.get(each))
+        ]
 
 
-def scope_at(cell: Cell, variables: dict[str, Any], functions: list[str]) -> Scope:
-    """From the variables that a statement found when it ran."""
+def scope_at(
+    cell: Cell, variables: dict[str, Any], functions: list[str], is_well_formed: bool
+) -> Scope:
+    """From the variables that a statement found when it ran. `is_well_formed` where the answer
+    gives a result with the right parts."""
     values = {name: value for name, value in variables.items() if not inspect.isroutine(value)}
     values.pop("_", None)
     if hasattr(own := values.get("self"), "__dict__"):
@@ -61,7 +71,14 @@ def scope_at(cell: Cell, variables: dict[str, Any], functions: list[str]) -> Sco
         texts=list(dict.fromkeys(texts))[: 2 * _MOST],
         keys=holding(str),
         constants=[ast.literal_eval(each) for each in dict.fromkeys(numbers)][:3],
+        sorts={name: _sort_of(value) for name, value in values.items()} if is_well_formed else {},
     )
+
+
+def _sort_of(value: Any) -> str:
+    if isinstance(value, int | np.integer):
+        return "count"
+    return "values" if isinstance(value, float | np.number | np.ndarray) else "other"
 
 
 def _never_set(cell: Cell) -> set[str]:

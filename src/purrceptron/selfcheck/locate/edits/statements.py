@@ -10,12 +10,14 @@ from purrceptron.selfcheck.locate.edits import kinds
 from purrceptron.selfcheck.locate.edits.brackets import regrouped
 from purrceptron.selfcheck.locate.edits.confusions import CONFUSED, NEIGHBOURS, SIGNS
 from purrceptron.selfcheck.locate.edits.editor import Edit, Editor
-from purrceptron.selfcheck.locate.edits.expressions import expression_edits
+from purrceptron.selfcheck.locate.edits.expressions import expression_edits, without_items
 from purrceptron.selfcheck.locate.edits.scope import Scope
 
+_WHOLE_NUMBER = re.compile(r"(?<![\w.])[1-9]\d*(?![\w.])")
 
-def edits_of(cell: Cell, statement: ast.stmt, scope: Scope) -> Iterator[Edit]:
-    editor = Editor(cell, scope)
+
+def edits_of(cell: Cell, statement: ast.stmt, scope: Scope, with_additions: bool) -> Iterator[Edit]:
+    editor = Editor(cell, scope, with_additions)
     if isinstance(statement, ast.Assert):
         yield editor.put(statement, "pass", kinds.TOO_STRICT)
         return
@@ -47,11 +49,24 @@ def _throughout(editor: Editor, statement: ast.AST) -> Iterator[Edit]:
     for name in sorted(names_in(statement)):
         word = re.compile(rf"""(?<![\w."']){name}\b(?!["'(])""")
         if len(word.findall(text)) > 1 and name not in scope.functions and name != "np":
-            alike = scope.numbers if name in scope.numbers else scope.variables
+            alike = scope.numbers if name in scope.numbers else scope.in_place_of(name)
             for other in (each for each in alike if each != name):
                 yield editor.put(statement, word.sub(other, text), kinds.VARIABLE, name)
             for change in ("- 1", "+ 1") if name in scope.numbers else ():
                 yield editor.put(statement, word.sub(f"({name} {change})", text), kinds.INDEX, name)
+    if counts := names_in(statement).intersection(scope.indices):
+        word = re.compile(rf"\b({'|'.join(sorted(counts))})\b")
+        for step in ("2", *scope.numbers[:3]):
+            edited = word.sub(rf"({step} * \1)", text)
+            yield editor.put(statement, edited, kinds.MISSING_FACTOR, min(counts), True)
+    for number in sorted(set(_WHOLE_NUMBER.findall(text))):
+        word = re.compile(rf"(?<![\w.]){number}(?![\w.])")
+        halves = [f"({each} // 2)" for each in scope.numbers[:3]]
+        for other in (*scope.numbers, *halves) if len(word.findall(text)) > 1 else ():
+            yield editor.put(statement, word.sub(other, text), kinds.FIXED_NUMBER, number)
+    if len(scope.arrays) > 1 and len(picked := re.findall(r"\b\w+\[(\w+)\]", text)) > 1:
+        edited = text.replace(f"[{picked[0]}]", f"[:, {picked[0]}]")
+        yield editor.put(statement, edited, kinds.WRONG_INDEXED, f"[{picked[0]}]")
 
 
 def _of_its_form(editor: Editor, statement: ast.stmt) -> Iterator[Edit]:
@@ -76,6 +91,9 @@ def _of_its_form(editor: Editor, statement: ast.stmt) -> Iterator[Edit]:
             start, end = editor.cell.span(statement)[0], editor.cell.span(items)[1]
             head = editor.cell.bytes[start:end].decode()
             yield Edit(start, end, "if True", kinds.EXTRA_LOOP, head)
+            yield from without_items(editor, statement)
+        case ast.Expr(ast.Compare(left, [ast.Eq()], [right])):
+            yield editor.put(statement, f"{text(left)} = {text(right)}", kinds.COMPARED)
         case ast.Assign([target], value):
             name = text(target)
             if isinstance(value, ast.Call) and getattr(value.func, "attr", "") == "append":
@@ -140,6 +158,12 @@ def _of_its_place(editor: Editor, statement: ast.stmt) -> Iterator[Edit]:
         yield rewritten(
             moved, [lines(each, column) for each in (*moved[1:], statement)], kinds.PLACE
         )
+    loop = next((each for each in rest[1:4] if isinstance(each, ast.For)), None)
+    if loop and isinstance(statement, ast.Assign) and loop.body[0].lineno > loop.lineno:
+        head = cell.bytes[start_of(loop) : start_of(loop.body[0])].decode()
+        inside = [lines(each, loop.body[0].col_offset) + "\n" for each in rest[: rest.index(loop)]]
+        text = head + "".join(inside)
+        yield Edit(start_of(statement), start_of(loop.body[0]), text, kinds.ONCE, first_line)
     if (
         isinstance(parent, ast.For | ast.While)
         and isinstance(statement, ast.Assign)
