@@ -17,8 +17,9 @@ from purrceptron.course.results import Result, read_result
 from purrceptron.grade.digests import Digests
 from purrceptron.grade.exam import Exam, exam_for
 from purrceptron.grade.submission import Graded, not_graded
-from purrceptron.grade.worker import Worker, require_confinement
+from purrceptron.grade.worker import Worker
 from purrceptron.recover.submission import TIMESTAMP, Submission
+from purrceptron.sandbox.confine import require_a_way
 
 BATCH = 250  # results per transaction of the gradebook
 
@@ -110,7 +111,7 @@ def grade(
 ) -> list[Summary]:
     """The caller holds the course's lock."""
     if options.sandbox and not options.scheduler:
-        require_confinement()
+        require_a_way()
     exams = [exam_for(course, lesson, options.sandbox, options.run_all) for lesson in lessons]
     summaries = []
     for exam in exams:

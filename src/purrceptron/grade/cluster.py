@@ -36,8 +36,8 @@ def _grade(plugin: str, submission: Submission, code: str) -> Graded:
     if code_digest() != code:
         raise Problem("a worker has another version of purrceptron")
     if (thread := threading.get_ident()) not in here.workers:
-        if here.exam.sandbox and (why := confine.obstacle()):
-            raise Problem(f"a worker cannot confine students' code: {why}")
+        if here.exam.sandbox:
+            confine.require_a_way()
         here.workers[thread] = Worker(here.exam)
     graded: Graded = here.workers[thread].grade(submission)
     return graded

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from purrceptron.course import Course, Problem
 from purrceptron.course.results import Result
 from purrceptron.grade.exam import exam_for
-from purrceptron.grade.worker import require_confinement
 from purrceptron.recover.submission import read_submission
+from purrceptron.sandbox.confine import require_a_way
 from purrceptron.sandbox.launch import clean_environment
 
 Evidence = tuple[tuple[str, str], ...]  # (caption, preformatted text)
@@ -35,7 +35,7 @@ class Explained:
 def explain(course: Course, lesson: str, student: str, sandbox: bool) -> list[Explained]:
     """In a process like a grader's, so that it comes to the same."""
     if sandbox:
-        require_confinement()
+        require_a_way()
     job = (
         exam_for(course, lesson, sandbox),
         read_submission(course.submitted(student, lesson), student),

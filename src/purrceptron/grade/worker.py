@@ -10,17 +10,8 @@ from purrceptron.course import Problem
 from purrceptron.grade.exam import Exam
 from purrceptron.grade.submission import Graded, not_graded
 from purrceptron.recover.submission import Submission
-from purrceptron.sandbox import confine
+from purrceptron.sandbox.confine import Refusal
 from purrceptron.sandbox.launch import clean_environment
-
-
-def require_confinement() -> None:
-    if why := confine.obstacle():
-        raise Problem(
-            f"Students' code cannot be confined on this machine: {why}. Grade on a Linux machine "
-            "or virtual machine that can (on Windows, in WSL2), or, only if you trust every "
-            "submission with your files and your network, pass --no-sandbox."
-        )
 
 
 class Worker:
@@ -34,6 +25,9 @@ class Worker:
     def grade(self, submission: Submission) -> Graded:
         try:
             graded = self._ask(submission)
+        except Refusal:
+            self.close()
+            raise
         except Problem as problem:
             self.close()
             why = f"Not graded: {problem}"

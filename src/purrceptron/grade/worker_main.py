@@ -16,7 +16,9 @@ from purrceptron.grade.judge import Judge
 from purrceptron.grade.master_run import judge_for, judge_master, runner_for
 from purrceptron.grade.submission import grade_submission
 from purrceptron.run.runner import Runner
+from purrceptron.sandbox.confine import Refusal
 from purrceptron.sandbox.launch import MachineFault
+from purrceptron.sandbox.probe import Unconfined
 from purrceptron.sandbox.server import private_pipes
 
 
@@ -38,6 +40,8 @@ class _Grading:
             if isinstance(job, Exam):
                 return self.prepare(job)
             return grade_submission(job, self.exam, self.judge)
+        except Unconfined as why:
+            return Refusal(str(why))
         except (MachineFault, OSError) as error:
             return Problem(str(error))
         except Exception as error:

@@ -6,9 +6,11 @@ import pickle
 import sys
 import tempfile
 import zipfile
+from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import replace
 from importlib.metadata import distribution, packages_distributions, version
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -22,9 +24,12 @@ from purrceptron.grade.exam import Exam, exam_for
 from purrceptron.grade.worker import Worker
 from purrceptron.recover.submission import read_submission
 from purrceptron.run.runner import libraries_in
-from purrceptron.sandbox import confine
+from purrceptron.sandbox.confine import Refusal, require_a_way
 
 _SCRIPTS = ("setup.sh", "run_autograder")
+# Of a container's default 768 MB, this leaves half for the grader and the libraries.
+_MEMORY_MB = 384
+_OPEN_TO_STUDENTS = ("python", "venv")  # what setup.sh installs
 _NOT_YOUR_FAULT = (
     "NOT GRADED. The autograder has a fault, which is not yours and costs you no points. "
     "Please tell your instructor."
@@ -41,11 +46,17 @@ def write_autograder(course: Course, lesson: str, sandbox: bool) -> Path:
         raise Problem(
             "Gradescope would lack what c.Purrceptron.readable lists. Move it into the lesson."
         )
-    around = replace(exam.surroundings, course="", secrets=[] if sandbox else None)
+    limits = exam.surroundings.limits
+    if "memory_mb" not in {**exam.lesson.needs, **course.config.Purrceptron}:
+        limits = replace(limits, memory_mb=_MEMORY_MB)
+    around = replace(exam.surroundings, limits=limits, course="", secrets=[] if sandbox else None)
     wheel_name, wheel = _wheel()
     files: dict[str, str | bytes] = {
         **{name: (PACKAGE / "lms/scripts" / name).read_text("utf-8") for name in _SCRIPTS},
-        "requirements.txt": "".join(f"{each}\n" for each in _requirements(exam)),
+        "python-version.txt": _this_python(),
+        "requirements.txt": _pinned(_imported_by_master(exam)),
+        # These install nothing. They set the version of whatever else is needed.
+        "constraints.txt": _pinned(chain(*packages_distributions().values())),
         # Only the code beside it ever unpickles this, as the grader's workers do.
         "exam.pickle": pickle.dumps(replace(exam, surroundings=around)),
         wheel_name: wheel,
@@ -64,14 +75,24 @@ def write_autograder(course: Course, lesson: str, sandbox: bool) -> Path:
     return path
 
 
-def _requirements(exam: Exam) -> list[str]:
-    """The packages that the master imports, at the versions that graded it here."""
+def _this_python() -> str:
+    """Or a later patch of it, since not every patch can be fetched. Libraries may need this one."""
+    major, minor, patch = sys.version_info[:3]
+    return f">={major}.{minor}.{patch},<{major}.{minor + 1}\n"
+
+
+def _imported_by_master(exam: Exam) -> set[str]:
     code = "\n".join(cell["source"] for cell in exam.master.cells if cell["cell_type"] == "code")
     unindented = "\n".join(map(str.strip, code.split("\n")))
     modules = {name.partition(".")[0] for name in libraries_in(unindented, exam.master.files)}
     providers = packages_distributions()
-    packages = {package for module in modules for package in providers.get(module, [])}
-    return [f"{name}=={version(name)}" for name in sorted(packages - {"purrceptron"})]
+    return {package for module in modules for package in providers.get(module, [])}
+
+
+def _pinned(packages: Iterable[str]) -> str:
+    """At the versions that grade here. A suffix such as +cpu names a build for this machine."""
+    names = sorted(set(filter(None, packages)) - {"purrceptron"})
+    return "".join(f"{name}=={version(name).partition('+')[0]}\n" for name in names)
 
 
 def _wheel() -> tuple[str, bytes]:
@@ -106,21 +127,33 @@ def run(root: Path) -> int:
 
 def _grade(root: Path) -> Result:
     exam: Exam = pickle.loads((root / "source" / "exam.pickle").read_bytes())
-    if exam.sandbox and (why := confine.obstacle()):
-        raise Problem(
-            f"This container cannot confine students' code: {why}. To run it unconfined, where "
-            "it could read the solutions and change its own score, upload the zip of "
-            f"`purrceptron gradescope {exam.lesson.name} --no-sandbox`."
-        )
-    secrets = [str(root / "source")] if exam.sandbox else None
+    secrets = _closed(root) if exam.sandbox else None
     around = replace(exam.surroundings, course=str(root / "source"), secrets=secrets)
-    with closing(Worker(replace(exam, surroundings=around))) as worker:
-        result = worker.grade(read_submission(root / "submission", "student")).result
+    try:
+        if exam.sandbox:
+            require_a_way()
+        with closing(Worker(replace(exam, surroundings=around))) as worker:
+            result = worker.grade(read_submission(root / "submission", "student")).result
+    except Refusal as refusal:
+        raise Problem(
+            f"This container cannot confine students' code. {refusal.args[0]} To run it "
+            "unconfined, where it could read the solutions and change its own score, upload the "
+            f"zip of `purrceptron gradescope {exam.lesson.name} --no-sandbox`."
+        ) from None
     for reason in result.review:
         print(f"Held for review. {reason}")
     if result.status == "grader_error":
         raise Problem(" ".join(result.notes))
     return result
+
+
+def _closed(root: Path) -> list[str]:
+    """Close the solutions, the results and all else of Gradescope's to other users."""
+    paths = [path for path in root.iterdir() if path.name not in _OPEN_TO_STUDENTS]
+    for path in paths:
+        if not path.is_symlink():
+            path.chmod(path.stat().st_mode & 0o700)
+    return list(map(str, paths))
 
 
 def _outcome(result: Result) -> dict[str, Any]:

@@ -22,6 +22,7 @@ import numpy as np
 
 from purrceptron.run import tampering
 from purrceptron.run.shell import Outputs, Shell
+from purrceptron.sandbox import probe
 from purrceptron.sandbox.channel import Broken, Channel, Wire
 from purrceptron.selfcheck.crash import crash_of, refuse_input, remember
 from purrceptron.selfcheck.diagnose.traits import has_loop, traits_of, unused_arguments
@@ -48,6 +49,9 @@ def serve(reader: IO[bytes], writer: IO[bytes]) -> None:
     wire = Wire(reader, writer)
     with suppress(Broken):
         settings = json.loads(wire.receive())
+        if "probe" in settings:
+            wire.send(probe.attempt(**settings["probe"]))
+            return
         _settle_in(settings)
         notebook = _Notebook(wire, settings)
         wire.send(b"ready")

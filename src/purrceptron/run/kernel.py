@@ -55,15 +55,18 @@ class CellRun:
 class _Process:
     def __init__(self, runner: Runner, files: Mapping[str, bytes], lends_stand_ins: bool) -> None:
         self.runner = runner
+        runner.prove_confinement()
         self.folder: Path = runner.stage.take(files)
         self.child = runner.launcher.start(self.folder)
         self.wire = Wire(self.child.reader, self.child.writer)
         try:
             self.wire.send(json.dumps(runner.settings(lends_stand_ins)).encode())
-            self.wire.receive()
+            said = self.wire.receive().decode(errors="replace")
         except Broken:
+            said = "It ended."
+        if said != "ready":
             self.stop()
-            raise MachineFault("a process for the student's code did not start") from None
+            raise MachineFault(f"a process for the student's code did not start. {said[:500]}")
 
     def has_ended(self) -> bool:
         """Its pipe has closed, so it is either on its way out, or closed the pipe itself."""

@@ -14,6 +14,7 @@ from purrceptron.course.limits import Limits
 from purrceptron.course.statements import Statement
 from purrceptron.sandbox.launch import launcher_for
 from purrceptron.sandbox.meter import Meter, Watch
+from purrceptron.sandbox.probe import prove
 from purrceptron.sandbox.stage import Stage, link
 from purrceptron.selfcheck.lesson import FILE
 
@@ -46,6 +47,7 @@ class Runner:
         self.stand_ins = StandIns()
         self.longest: dict[str, float] = {}  # the most that was used of each limit on time
         self.cpu_used = 0.0
+        self.needs_proof = surroundings.secrets is not None
         self.root = Path(tempfile.mkdtemp(prefix="purrceptron-")).resolve()
         readable = [self.root / "lesson", *self._lay_out_course()]
         self.launcher = launcher_for(
@@ -79,6 +81,12 @@ class Runner:
                     here.parent.mkdir(parents=True, exist_ok=True)
                     link(path, here)
         return readable
+
+    def prove_confinement(self) -> None:
+        """Once, before the first child. Until then the server warms up while we do other work."""
+        if self.needs_proof:
+            prove(self.launcher, self.stage, self.limits.allow_network)
+            self.needs_proof = False
 
     def settings(self, lends_stand_ins: bool) -> dict[str, object]:
         around = self.surroundings

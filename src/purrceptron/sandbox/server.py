@@ -16,6 +16,8 @@ import psutil
 
 from purrceptron.course.limits import Limits
 from purrceptron.sandbox import confine, lifeline
+from purrceptron.sandbox.bounds import die_with_parent, limit_resources
+from purrceptron.sandbox.channel import Wire
 
 _MAX_MESSAGE = 1 << 16
 
@@ -29,7 +31,7 @@ class Server:
         self.program: Any = importlib.import_module(program)
         self.rules = None
         if secrets is not None:
-            self.rules = confine.Rules(self.limits, _resolved(readable), _resolved(secrets))
+            self.rules = confine.rules_for(self.stage, self.limits, readable, secrets)
         if not self.limits.allow_processes:
             os.environ["JOBLIB_MULTIPROCESSING"] = "0"  # so that n_jobs=-1 still works
         self.children: set[int] = set()
@@ -79,26 +81,25 @@ class Server:
         os.kill(pid, signal.SIGKILL)
         with suppress(ProcessLookupError):
             os.killpg(pid, signal.SIGKILL)
-        return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+        status = os.waitpid(pid, 0)[1]
+        if self.rules:
+            self.rules.clear_up(pid)
+        return os.waitstatus_to_exitcode(status)
 
     def _be_child(self, folder: Path, descriptors: list[int]) -> NoReturn:
         try:
             self.control.close()
-            confine.die_with_parent()
+            die_with_parent()
             os.setpgid(0, 0)
             os.chdir(folder)
             memory = self.own_memory + self.limits.memory_mb * 2**20
-            confine.limit_resources(memory, self.limits.file_mb * 2**20)
-            if self.rules:
-                self.rules.enforce(folder)
+            limit_resources(memory, self.limits.file_mb * 2**20)
             with open(descriptors[0], "rb") as reader, open(descriptors[1], "wb") as writer:
+                if self.rules:
+                    confine.enforce(self.rules, folder, Wire(reader, writer))
                 self.program.serve(reader, writer)
         finally:
             os._exit(1)
-
-
-def _resolved(paths: list[str]) -> list[Path]:
-    return [Path(each).resolve() for each in paths]
 
 
 def private_pipes() -> tuple[IO[bytes], IO[bytes]]:
@@ -116,7 +117,7 @@ def _silence(*descriptors: int) -> None:
 
 
 def _be_fresh_child(name: str) -> NoReturn:
-    confine.die_with_parent()
+    die_with_parent()
     if sys.platform == "win32":
         lifeline.hold()
     reader, writer = private_pipes()
