@@ -3,6 +3,7 @@
 import errno
 import os
 import shutil
+import socket
 import subprocess
 import sys
 import sysconfig
@@ -19,7 +20,7 @@ PR_SET_SECCOMP = 22
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can become another user")
 
 
-def answering(missing=(), ignored=()):
+def answering(missing=(), ignored=(), without_udp=False):
     """For `preexec_fn`: system calls that do not exist, and those that succeed and do nothing."""
     import pyseccomp
 
@@ -29,6 +30,9 @@ def answering(missing=(), ignored=()):
             rules.add_rule(pyseccomp.ERRNO(number), name)
     if "seccomp" in ignored:  # the older way to load a filter
         rules.add_rule(pyseccomp.ERRNO(0), "prctl", pyseccomp.Arg(0, pyseccomp.EQ, PR_SET_SECCOMP))
+    if without_udp:
+        datagrams = pyseccomp.Arg(1, pyseccomp.MASKED_EQ, 0xF, socket.SOCK_DGRAM)
+        rules.add_rule(pyseccomp.ERRNO(errno.EPERM), "socket", datagrams)
     return rules.load
 
 

@@ -7,7 +7,7 @@ import socket
 import subprocess
 import sys
 import tempfile
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import psutil
@@ -18,6 +18,7 @@ from making import SMALL, configure, exercise, lost, result_of, small_work, subm
 from purrceptron.course.limits import Limits
 from purrceptron.run.kernel import Kernel
 from purrceptron.run.runner import Runner, Surroundings
+from purrceptron.sandbox import confine
 from purrceptron.sandbox.probe import Unconfined
 
 
@@ -54,12 +55,10 @@ def test_it_refuses_when_seccomp_does_nothing(small):
 
 def test_a_grant_that_covers_other_students_folders_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    runner = Runner(Surroundings({}, Limits(readable=(str(tmp_path),)), secrets=[]), [])
-    try:
-        with pytest.raises(Unconfined, match="could read a file outside its folder. .*TMPDIR"):
-            Kernel(runner, {}, [])
-    finally:
-        runner.close()
+    around = Surroundings({}, Limits(readable=(str(tmp_path),)), secrets=[])
+    said = "could read a file outside its folder. .*TMPDIR"
+    with closing(Runner(around, [])) as runner, pytest.raises(Unconfined, match=said):
+        Kernel(runner, {}, [])
 
 
 def trying(course, lines):
@@ -212,3 +211,43 @@ def test_it_refuses_when_the_user_does_not_change(python, closed):
 def test_a_separate_user_is_refused_without_seccomp(python, closed):
     said = refusal(closed, python=python, missing=LANDLOCK, ignored=["seccomp"])
     assert "could connect by TCP, and connect by UDP" in said
+
+
+@pytest.fixture
+def as_on_a_mac(tmp_path):
+    """Every Python that starts takes the way for macOS, whose library uses Landlock here."""
+    pytest.importorskip("nono_py")
+    (tmp_path / "mac").mkdir()
+    (tmp_path / "mac/sitecustomize.py").write_text(
+        "from purrceptron.sandbox import confine\nconfine.USES_SEATBELT = True\n"
+    )
+    return {"PYTHONPATH": str(tmp_path / "mac")}
+
+
+def test_the_calls_for_macos_confine_on_linux(small, as_on_a_mac, python):
+    # On Linux the library leaves UDP open, which Seatbelt closes. The probe sees that.
+    assert "could connect by UDP." in refusal(small, env=as_on_a_mac)
+    more = {"library": "import sys\nassert 'nono_py' in sys.modules"}
+    assert_confined(small, more, python=python, env=as_on_a_mac, without_udp=True)
+
+
+def test_it_refuses_when_the_library_for_macos_does_nothing(small, as_on_a_mac):
+    said = refusal(small, env=as_on_a_mac, ignored=["landlock_restrict_self"])
+    assert "could read a file outside its folder" in said
+
+
+def test_macos_refuses_to_grant_processes(small, as_on_a_mac):
+    configure(small, "c.Purrceptron.allow_processes = True")
+    assert "allow_processes is not supported" in refusal(small, env=as_on_a_mac)
+
+
+def test_a_link_in_the_place_of_a_folder_is_not_followed(tmp_path, monkeypatch):
+    monkeypatch.setattr(confine, "USES_SEATBELT", True)
+    (tmp_path / "work").touch()
+    with closing(Runner(Surroundings({}, Limits(), secrets=[]), [])) as runner:
+        folder = runner.stage.take({})
+        folder.rmdir()
+        folder.symlink_to(tmp_path)
+        runner.stage.give_back(folder)
+        assert (tmp_path / "work").exists()
+        assert runner.stage.take({}) != folder

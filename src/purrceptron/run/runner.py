@@ -12,7 +12,9 @@ from pathlib import Path, PurePath
 from purrceptron.course.files import write_files
 from purrceptron.course.limits import Limits
 from purrceptron.course.statements import Statement
-from purrceptron.sandbox.launch import launcher_for
+from purrceptron.sandbox import confine
+from purrceptron.sandbox.afresh import ConfinedSpawner
+from purrceptron.sandbox.launch import Launcher, launcher_for
 from purrceptron.sandbox.meter import Meter, Watch
 from purrceptron.sandbox.probe import prove
 from purrceptron.sandbox.stage import Stage, link
@@ -50,13 +52,13 @@ class Runner:
         self.needs_proof = surroundings.secrets is not None
         self.root = Path(tempfile.mkdtemp(prefix="purrceptron-")).resolve()
         readable = [self.root / "lesson", *self._lay_out_course()]
-        self.launcher = launcher_for(
-            "purrceptron.run.child",
-            self.root,
-            self.limits,
-            list(map(str, readable)),
-            surroundings.secrets,
-        )
+        program, secrets = "purrceptron.run.child", surroundings.secrets
+        granted = list(map(str, readable))
+        self.launcher: Launcher
+        if secrets is not None and confine.USES_SEATBELT:
+            self.launcher = ConfinedSpawner(program, self.root, self.limits, granted, secrets)
+        else:
+            self.launcher = launcher_for(program, self.root, self.limits, granted, secrets)
         code = "\n".join(cells)
         self.launcher.preload(libraries_in(code, surroundings.files))
         rewritten = re.findall(r"(?m)^%%(?:write)?file +(?:-a +)?(\S+)", code)
@@ -64,6 +66,8 @@ class Runner:
         self.stage = Stage(
             self.root, surroundings.files, linked.difference(rewritten), self.limits.copy_mb
         )
+        # Under Seatbelt a child can mark its folder, or put a link to any other in its place.
+        self.stage.reuses_folders = not confine.USES_SEATBELT
         self.meter = Meter(self.limits.allow_processes, self.launcher.interrupt)
 
     def _lay_out_course(self) -> list[Path]:

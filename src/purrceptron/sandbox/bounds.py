@@ -23,4 +23,9 @@ def limit_resources(memory_bytes: float, file_bytes: float) -> None:
     for kind, wanted in limits.items():
         ceiling = resource.getrlimit(kind)[1]
         value = int(wanted if ceiling < 0 else min(wanted, ceiling))
-        resource.setrlimit(kind, (value, value))
+        try:
+            resource.setrlimit(kind, (value, value))
+        except ValueError:
+            # macOS may refuse to limit memory.
+            if sys.platform != "darwin" or kind != resource.RLIMIT_AS:
+                raise

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Protocol
 
@@ -9,8 +10,11 @@ from purrceptron.course import Problem
 from purrceptron.course.limits import Limits
 from purrceptron.sandbox.channel import Wire
 from purrceptron.sandbox.landlock import Landlock, has_landlock
+from purrceptron.sandbox.seatbelt import Seatbelt
 from purrceptron.sandbox.seccomp import system_call_filter
 from purrceptron.sandbox.separate_user import SeparateUser
+
+USES_SEATBELT = sys.platform == "darwin"
 
 
 class Refusal(Problem):
@@ -25,7 +29,7 @@ class Refusal(Problem):
 
 
 class Rules(Protocol):
-    """Made once in the server, so that a child only has to switch them on."""
+    """Where there is a server, it makes them once, so that a child only has to switch them on."""
 
     def prepare(self, folder: Path) -> None:
         """Before a child is started in this folder."""
@@ -39,9 +43,12 @@ class Rules(Protocol):
 
 def require_a_way() -> None:
     """Whether the way also works, only the probe can say."""
-    if why := _seccomp_obstacle():
+    if USES_SEATBELT:
+        if not find_spec("nono_py"):
+            raise Refusal("On macOS, that takes a library. Run `pip install nono-py`.")
+    elif why := _seccomp_obstacle():
         raise Refusal(why)
-    if not has_landlock() and os.geteuid() != 0:
+    elif not has_landlock() and os.geteuid() != 0:
         raise Refusal("Without Landlock (Linux 5.13 or later), that takes root in a container.")
 
 
@@ -52,7 +59,7 @@ def obstacle() -> str:
 
 def _seccomp_obstacle() -> str:
     if sys.platform != "linux" or not hasattr(os, "fork"):
-        return "That takes Linux, with fork."
+        return "That takes macOS, or Linux with fork."
     try:
         system_call_filter(Limits(), may_signal=False, may_set_umask=False)
     except Exception as error:
@@ -62,6 +69,8 @@ def _seccomp_obstacle() -> str:
 
 def rules_for(stage: Path, limits: Limits, readable: list[str], secrets: list[str]) -> Rules:
     granted, closed = ([Path(each).resolve() for each in paths] for paths in (readable, secrets))
+    if USES_SEATBELT:
+        return Seatbelt(limits, granted, closed)
     if has_landlock():
         return Landlock(limits, granted, closed)
     return SeparateUser(stage, limits, granted, closed)

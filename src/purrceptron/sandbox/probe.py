@@ -15,6 +15,8 @@ from purrceptron.sandbox.stage import Stage
 _LOOPBACK = "127.0.0.1"
 _SOCKETS = {"TCP": socket.SOCK_STREAM, "UDP": socket.SOCK_DGRAM}
 _ALL_DENIED = b"all denied"
+_FOR_FILES = "If c.Purrceptron.readable covers the temporary folder, set TMPDIR to another."
+_FOR_PORTS = "If this is a container, check that it lets programs use seccomp."
 
 
 class Unconfined(MachineFault):
@@ -74,10 +76,9 @@ def attempt(file: str, ports: dict[str, int]) -> bytes:
         except OSError as error:  # it failed, but not because it was forbidden
             reached.append(f"try to {what} ({error})")
     if reached:
-        return (
-            f"In a test, confined code could {', and '.join(reached)}. If c.Purrceptron.readable "
-            "covers the temporary folder, or that is /dev/shm, set TMPDIR to another."
-        ).encode(errors="replace")
+        cure = _FOR_FILES if "a file" in reached[0] else _FOR_PORTS
+        said = f"In a test, confined code could {', and '.join(reached)}. {cure}"
+        return said.encode(errors="replace")
     try:
         with tempfile.NamedTemporaryFile(dir=Path.cwd()) as own:
             Path(own.name).read_bytes()

@@ -29,6 +29,7 @@ class Stage:
             self.copied = {}
         self._compile_modules()
         self.free: list[Path] = []
+        self.reuses_folders = True
         self.numbers = count()
 
     def _compile_modules(self) -> None:
@@ -52,6 +53,9 @@ class Stage:
     def give_back(self, folder: Path) -> None:
         """Folders are used again, since the rules that confine a child to one are costly."""
         with suppress(OSError, RecursionError):
+            if not self.reuses_folders:
+                shutil.rmtree(folder.parent)
+                return
             for entry in os.scandir(folder):
                 remove = shutil.rmtree if entry.is_dir(follow_symlinks=False) else os.unlink
                 remove(entry.path)
