@@ -69,7 +69,8 @@ class Meter:
             with suppress(*_GONE):
                 family += child.children(recursive=True)
         # The grader's own work counts too, since the child can make it do any amount.
-        now = {os.getpid(): time.process_time()}
+        # This thread's does not, or a long sleep would come to look like work.
+        now = {os.getpid(): time.process_time() - time.thread_time()}
         for each in family:
             with suppress(*_GONE):
                 now[each.pid] = sum(each.cpu_times()[:2])
