@@ -69,16 +69,23 @@ def test_a_kernel_without_landlock_is_refused(course):
     assert lost(result_of(course, "s01")) == {}
 
 
-def test_demo_and_check_need_no_fork(tmp_path, run):
-    (tmp_path / "sitecustomize.py").write_text("import os\ndel os.fork\n")
-    options = {"cwd": tmp_path, "env": {"PYTHONPATH": str(tmp_path)}}
-    said = run("demo", **options, expect=0).stdout
+def test_the_demo(tmp_path, run):
+    said = run("demo", cwd=tmp_path, expect=0).stdout
     demo = tmp_path / "purrceptron-demo"
     assert "72 graded now" in said
     assert "report.html" in said
     assert len(list(demo.glob(f"feedback/*/{L2}/{L2}.html"))) == 72
+    assert "not empty" in run("demo", demo, cwd=tmp_path, expect=2).stderr
+
+
+def test_demo_and_check_need_no_fork(tmp_path, run):
+    (tmp_path / "sitecustomize.py").write_text("import os\ndel os.fork\n")
+    options = {"cwd": tmp_path, "env": {"PYTHONPATH": str(tmp_path)}}
+    # A small class, since each of its processes starts from nothing.
+    small = "from purrceptron.cli import instructor, main; instructor.DEMO_STUDENTS = 2; main()"
+    run("-c", small, "demo", program="python", **options, expect=0)
+    demo = tmp_path / "purrceptron-demo"
     assert [result_of(demo, student)["score"] for student in ("s01", "s02")] == [95, 0]
-    assert "not empty" in run("demo", demo, **options, expect=2).stderr
     assert "--no-sandbox" in run("grade", **{**options, "cwd": demo}, expect=2).stderr
 
     path = submit(demo, "mine", solved(sigmoid=starting_with("sigmoid", "import os; os._exit(0)")))
