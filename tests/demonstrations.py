@@ -1,4 +1,4 @@
-"""Run a lesson's cells in this process, with training cut short and figures told in words."""
+"""Run a lesson's cells here, with few pictures, short training and figures told in words."""
 
 import ast
 import functools
@@ -19,7 +19,7 @@ from purrceptron.selfcheck.diagnose.traits import has_loop
 from purrceptron.selfcheck.judge import LocalAnswers, judge
 
 LENGTH = re.compile(r"\w*(num_iterations|steps|epochs)")
-SHORT = 2
+FEW = 16  # pictures
 LARGE = 3000  # entries, which a loop in Python takes too long over
 
 
@@ -40,7 +40,7 @@ class Shortener(ast.NodeTransformer):
 
     def shorten(self, name, value):
         if LENGTH.fullmatch(name) and isinstance(value, ast.Constant) and type(value.value) is int:
-            value.value = min(value.value, SHORT)
+            value.value = min(value.value, 1 if name.endswith("epochs") else 2)
 
 
 def on_small_data(answer, master):
@@ -72,7 +72,12 @@ def demonstrated(lesson, solutions, answers):
     names of parameters that the helper's answer has changed.
     """
     namespace, printed, used = {"__name__": "__main__", "print": print_in_cells}, [], []
+    import lr_utils  # the lesson's own copy
+
+    *pictures, classes = lr_utils.load_dataset()
+    few = [each[:FEW] if each.ndim == 4 else each[:, :FEW] for each in pictures]
     with (
+        patch.object(lr_utils, "load_dataset", lambda: (*few, classes)),
         patch.object(plots, "show", told),
         patch.object(plots.Progress, "_show", lambda *_: None),
         patch.object(plt, "show", lambda: plt.close("all")),

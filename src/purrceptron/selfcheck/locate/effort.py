@@ -45,7 +45,8 @@ class Effort:
     def _on_line(self, frame: FrameType, event: str, argument: Any) -> Any:
         self.steps += _PER_LINE
         self.lines += frame.f_code.co_filename == FILENAME
-        has_looped, self._line = frame.f_lineno < self._line, frame.f_lineno
+        line = frame.f_lineno or self._line  # Python 3.13 gives some jumps no line
+        has_looped, self._line = line < self._line, line
         if self.steps > self._limit or (has_looped and self.is_guarded and _has_swollen(frame)):
             raise TooCostly
         return self._on_line
