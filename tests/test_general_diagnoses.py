@@ -88,6 +88,8 @@ FAULTS = [
     ("not-allowed", "raise PermissionError; return", "A"),
     ("missing-f", '{"W1": A}["W{n}"]', "A"),
     ("star-for-at", "C = B.T; return A * C", "A @ B.T"),
+    ("extra-argument", "np.maximum(A, B, A * B)", "A"),
+    ("wrong-type", "np.array([A.sum, A.max])", "A"),
     ("two-rows", "np.dot(A[:1], B[:1])", "A"),
     ("extra-argument", "np.dot(A, B.T, A)", "A"),
     ("text-called", 'name = "relu"; return name(A)', "A"),

@@ -454,11 +454,6 @@ DX_BY_NUDGING = "measure_backward(lambda A: conv_forward(A, W, 0 * db), X, dZ)"
 DB_BY_NUDGING = "measure_backward(lambda b: conv_forward(X, W, b), np.zeros(c_out), dZ)"
 
 
-def what_is_right(right):
-    done = [f"`{name}`" for name in ("db", "dW", "dX") if right.get(name)]
-    return f"{' and '.join(done)} {'are' if done[1:] else 'is'} right." if done else ""
-
-
 conv_backward = Exercise(
     "conv_backward",
     backward_cases,
@@ -466,7 +461,6 @@ conv_backward = Exercise(
     returns=("dX", "dW", "db"),
     loops=True,
     arrays=True,
-    locate=what_is_right,
     hints=[
         "Each entry of `dZ` acts as the single 1 did, scaled by its value, and the effects add "
         "up. It adds itself to its filter's `db`, a multiple of its patch to its filter's `dW`, "
@@ -602,6 +596,13 @@ max_pool_backward = Exercise(
             SHARES,
             "enlarge(dA / 4)",
             "Every winner gets a quarter, even one that has no equal. Count each tile's winners.",
+        ),
+        Mistake(
+            "counted-over-the-map",
+            SHARES,
+            "enlarge(dA / counts.sum(axis=(1, 2), keepdims=True))",
+            "The gradient is divided by the number of winners in its whole map. Each tile needs "
+            "its own count.",
         ),
         Mistake(
             "counted-over-everything",

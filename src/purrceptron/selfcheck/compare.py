@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from purrceptron.selfcheck.crash import Crash
 from purrceptron.selfcheck.lesson import Check
-from purrceptron.selfcheck.plain import kind_of
+from purrceptron.selfcheck.plain import Opaque, kind_of
 from purrceptron.selfcheck.verdict import listed
 
 _NUMBERS = (int, float, complex, np.number, np.bool_)
@@ -176,11 +176,20 @@ def _wrong_type(label: str, got: Any, wanted: str) -> Malformed:
 def _described(value: Any) -> str:
     if isinstance(value, np.ndarray):
         return f"an array of shape {value.shape}"
+    if odd := _opaque_in(value):  # an array of such things arrives as a list
+        return f"made of things of type `{odd.kind}`"
     if isinstance(value, list | tuple):
         return f"a {kind_of(value)} of {len(value)}"
     if isinstance(value, dict):
         return "a dictionary"
     return "a single number" if _scalar(value) else f"of type `{kind_of(value)}`"
+
+
+def _opaque_in(value: Any) -> Opaque | None:
+    while isinstance(value, list) and value:
+        if isinstance(value := value[0], Opaque):
+            return value
+    return None
 
 
 def signature(results: list[list[Part]]) -> list[float] | None:

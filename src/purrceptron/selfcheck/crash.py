@@ -106,7 +106,8 @@ def _form(value: object) -> str:
     if isinstance(value, list | tuple):
         return f"is a {type(value).__name__} of {len(value)}"
     if isinstance(value, dict):
-        return f"has the keys {', '.join(map(str, list(value)[:8]))}" if value else "is empty"
+        keys = ", ".join(map(str, list(value)[:8])) + (" and more" if len(value) > 8 else "")
+        return f"has the keys {keys}" if value else "is empty"
     if isinstance(value, float | np.floating):
         return "is a single number"
     return f"is {value}" if type(value) is int and abs(value) < 10**9 else ""

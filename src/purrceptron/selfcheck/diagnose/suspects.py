@@ -55,6 +55,8 @@ def _in_node(node: ast.AST, namespace: dict[str, Any]) -> Iterator[Suspect]:
                     )
         case ast.BinOp(ast.BinOp(_, ast.Pow(), ast.Constant(1)), ast.Div(), _):
             yield "half-not-root", "`** 1/2` takes the power 1 and then halves. It needs brackets."
+        case ast.Call(ast.Attribute(_, "maximum" | "minimum" as name), [_, _, _]):
+            yield "extra-argument", f"`np.{name}` compares two arrays, and overwrites a third."
         case ast.Assign([target], ast.Tuple([_])):
             yield (
                 "trailing-comma",

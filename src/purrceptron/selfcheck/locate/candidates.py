@@ -117,8 +117,9 @@ class _Screen:
         """The few edits that are likely wherever they apply. People make one slip twice."""
         likely = [*kinds.PLAIN_TO_SEE, *([again] if again in kinds.FEW else [])]
         if isinstance(self.statement, ast.If):
-            likely += [kinds.TEXT, kinds.QUOTES]
+            likely += [kinds.TEXT, kinds.QUOTES, kinds.OPERATOR]
         if self.first.trace.outcome.stage < Stage.VALUE:
+            likely += [kinds.INDENTATION]
             if isinstance(self.statement, ast.For):
                 likely += [kinds.INDEX, kinds.EXTRA_PART]
             elif len(targets_of(self.statement)) > 1:

@@ -43,7 +43,8 @@ def _right_value(search: Search, lead: Repair) -> str:
     if lead.evidence is Evidence.NAMED_VALUE and search.is_in_several_cases:
         name = lead.cell.text(targets_of(lead.statement)[0])
         return f"`{name}` starts out right in the cases tried"
-    return f"`{lead.mends}` is right" if lead.mends and lead.edit.kind not in kinds.REMOVING else ""
+    is_sound = lead.edit.kind not in kinds.REMOVING or lead.makes_a_new_value
+    return f"`{lead.mends}` is right" if lead.mends and is_sound else ""
 
 
 def _stages(trial: Trial, source: str) -> dict[int, Stage]:
@@ -65,9 +66,9 @@ def _reverses_a_test(lead: Repair) -> bool:
 
 
 def _is_a_slip(lead: Repair) -> bool:
-    """A number, a transpose or a further step may give the right form and mean something else."""
-    forcing = (kinds.NUMBER, kinds.NO_TRANSPOSE, kinds.OPERATOR)
-    return not lead.edit.is_addition and lead.edit.kind not in forcing
+    """Most edits can give the right form and mean something else, as any scalar fits any shape."""
+    is_a_bound = isinstance(lead.statement, ast.For) and lead.edit.kind is kinds.INDEX
+    return is_a_bound or lead.edit.kind in (kinds.DISCARDED, *kinds.PLAIN_TO_SEE)
 
 
 def _located(lead: Repair, gain: str) -> Location:

@@ -24,6 +24,7 @@ class Repair:
     evidence: Evidence
     is_further: bool  # the result goes wrong at a later stage
     mends: str = ""  # the part of the result that becomes right
+    makes_a_new_value: bool = False  # which right answers have, and this one had not
 
     @property
     def is_strong(self) -> bool:
@@ -74,7 +75,14 @@ class Search:
         if edit.kind in kinds.PLAIN_TO_SEE and self._changes(outcome):
             most = max(most, Evidence.NEW_VALUE)
         repair = Repair(
-            self.trace.cell, candidate.statement, edit, source, most, is_further, mended
+            self.trace.cell,
+            candidate.statement,
+            edit,
+            source,
+            most,
+            is_further,
+            mended,
+            candidate.evidence >= Evidence.NEW_VALUE,
         )
         if evidence is Evidence.ALL_RIGHT:
             return repair

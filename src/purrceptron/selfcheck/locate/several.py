@@ -44,11 +44,10 @@ def _after(lead: Repair, tracer: Tracer, further: int) -> list[Repair]:
 
 
 def _needed(trial: Trial, repairs: list[Repair]) -> list[Repair]:
-    """Without those that the last has made pointless. Empty if the rest are all in one statement,
+    """Without those that the last has made pointless. Empty if two of the rest share a statement,
     since such edits may partly undo each other."""
     needed = [each for each in repairs[:-1] if _is_needed(trial, each, repairs[-1])] + repairs[-1:]
-    lines = [each.statement.lineno for each in needed]
-    return needed if 1 in map(lines.count, lines) else []
+    return needed if len({each.statement.lineno for each in needed}) == len(needed) else []
 
 
 def _is_needed(trial: Trial, lead: Repair, last: Repair) -> bool:

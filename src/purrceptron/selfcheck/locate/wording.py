@@ -8,10 +8,9 @@ from purrceptron.selfcheck.locate.repair import Repair
 
 
 def located(repairs: list[Repair], details: str = "") -> Location:
-    """The first that has its statement to itself is named, and the others only by their lines."""
+    """The first is named, and the others only by their lines."""
     lines = [each.statement.lineno for each in repairs]
-    alone = [each for each in repairs if lines.count(each.statement.lineno) == 1]
-    repair = min(alone, key=lambda each: each.statement.lineno)
+    repair = min(repairs, key=lambda each: each.statement.lineno)
     edit, statement = repair.edit, repair.statement
     line = max(statement.lineno, repair.cell.bytes.count(b"\n", 0, edit.start) + 1)
     old = " ".join(edit.old.split())

@@ -85,6 +85,9 @@ def _subscripts(editor: Editor, node: ast.Subscript) -> Iterator[Edit]:
     index = editor.cell.text(node).removeprefix(whole)
     if isinstance(node.ctx, ast.Load):
         yield editor.put(node, whole, kinds.EXTRA_PART, index)
+    if isinstance(call := node.value, ast.Call) and call.args:
+        function = editor.cell.text(call.func)
+        yield editor.put(node, editor.operand(call.args[0]), kinds.EXTRA_PART, function)
     if whole in editor.scope.arrays:
         yield editor.put(node, f"{whole}[:, {index[1:]}", kinds.WRONG_INDEXED)
         if index.startswith("[:,"):

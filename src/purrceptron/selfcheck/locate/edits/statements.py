@@ -161,9 +161,10 @@ def _of_its_place(editor: Editor, statement: ast.stmt) -> Iterator[Edit]:
     loop = next((each for each in rest[1:4] if isinstance(each, ast.For)), None)
     if loop and isinstance(statement, ast.Assign) and loop.body[0].lineno > loop.lineno:
         head = cell.bytes[start_of(loop) : start_of(loop.body[0])].decode()
-        inside = [lines(each, loop.body[0].col_offset) + "\n" for each in rest[: rest.index(loop)]]
-        text = head + "".join(inside)
-        yield Edit(start_of(statement), start_of(loop.body[0]), text, kinds.ONCE, first_line)
+        early = rest[: rest.index(loop)]
+        text = head + "".join(lines(each, loop.body[0].col_offset) + "\n" for each in early)
+        old = "; ".join(map(cell.text, early))
+        yield Edit(start_of(statement), start_of(loop.body[0]), text, kinds.ONCE, old)
     if (
         isinstance(parent, ast.For | ast.While)
         and isinstance(statement, ast.Assign)
