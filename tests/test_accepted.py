@@ -35,6 +35,9 @@ def test_every_accepted_answer_runs_the_demonstrations(lesson):
             for name in used:
                 del waiting[name][0]
             for (source, want), (_, got) in zip(wanted, printed, strict=True):
+                # A deliberate failure may end in NaN, infinity or an error, as its text says.
+                if " nan" in want:
+                    continue
                 if numbers_in(got) != pytest.approx(numbers_in(want), rel=0.02, abs=0.011):
                     differences.append((source[:60], want, got))
-    assert differences == []
+    assert not differences, "\n\n".join(map("\n".join, differences))

@@ -91,8 +91,10 @@ def test_what_names_students_stays_out_of_git(graded):
     }
     assert seen == {
         ".gitignore",
+        ".packaged.json",
         "autograded",
         "datasets",
+        "glossary.md",
         "lr_utils.py",
         "nbgrader_config.py",
         "release",

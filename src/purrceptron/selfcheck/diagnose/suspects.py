@@ -71,9 +71,8 @@ def _in_node(node: ast.AST, namespace: dict[str, Any]) -> Iterator[Suspect]:
             ast.Name(index),
             ast.Call(ast.Name("range"), [ast.Call(ast.Name("len"), [ast.Name(items)])]),
         ):
-            if not any(
-                isinstance(n, ast.Name) and n.id == items for s in node.body for n in ast.walk(s)
-            ):
+            read = {n.id for s in node.body for n in ast.walk(s) if isinstance(n, ast.Name)}
+            if index in read and items not in read:
                 yield (
                     "position-for-value",
                     (f"`{index}` is a position in `{items}`, whose values are never read."),

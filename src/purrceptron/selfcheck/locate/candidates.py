@@ -115,7 +115,7 @@ class _Screen:
 
     def at_a_glance(self, again: kinds.Kind | None) -> Iterator[Candidate]:
         """The few edits that are likely wherever they apply. People make one slip twice."""
-        likely = [*kinds.PLAIN_TO_SEE, *([again] if again in kinds.FEW else [])]
+        likely = [*kinds.PLAIN_TO_SEE, kinds.EXTRA_LOOP, *([again] if again in kinds.FEW else [])]
         if isinstance(self.statement, ast.If):
             likely += [kinds.TEXT, kinds.QUOTES, kinds.OPERATOR]
         if self.first.trace.outcome.stage < Stage.VALUE:
