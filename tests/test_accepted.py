@@ -11,10 +11,12 @@ from purrceptron.run.reference import loaded
 
 NUMBER = re.compile(r"-?\d+(?:\.\d*)?(?:e[-+]?\d+)?")
 TIMED = re.compile(r"(?m)^.*(\d ?(ms|s|seconds)\b|as fast|faster).*$")
+# Where an optimiser stops depends on its tolerance and on rounding, as lesson 3 says.
+STOPPED = re.compile(r"(?m)^.*((λ =|lambda) 0\.000?1\b|Calls needed).*$")
 
 
 def numbers_in(text):
-    return [float(each) for each in NUMBER.findall(TIMED.sub("", text))]
+    return [float(each) for each in NUMBER.findall(STOPPED.sub("", TIMED.sub("", text)))]
 
 
 @pytest.mark.slow

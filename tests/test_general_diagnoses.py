@@ -90,6 +90,7 @@ FAULTS = [
     ("star-for-at", "C = B.T; return A * C", "A @ B.T"),
     ("extra-argument", "np.maximum(A, B, A * B)", "A"),
     ("wrong-type", "np.array([A.sum, A.max])", "A"),
+    ("none-used", "W, b = None; return W", "A"),
     ("two-rows", "np.dot(A[:1], B[:1])", "A"),
     ("extra-argument", "np.dot(A, B.T, A)", "A"),
     ("text-called", 'name = "relu"; return name(A)', "A"),
@@ -136,6 +137,7 @@ UNRELATED = {
 FACTS = {"wrong-values", "only-labels", "not-labels", "empty-result", "not-finite"}
 
 
+@pytest.mark.filterwarnings("ignore:Passing more than 2")
 @pytest.mark.parametrize(("mistake", "fault"), [(each[0], each[1:]) for each in FAULTS])
 @settings(max_examples=5)
 @given(seed=SEEDS)

@@ -57,6 +57,8 @@ def mistake_values(
     solution, found = reference.master.solutions[name], defaultdict(set)
     right = {_written(each) for each in Cell(solution).statements}
     attempt = partial(try_case, case=check.cases[case], probe=check.probe, namespace=None)
+    masters, _ = Follower(Cell(solution), name, reference.namespace).follow(attempt)
+    usual = {digest_of_all(each.values) for each in masters.events}
     for mistake in reference.exercises[name].mistakes:
         source = mistake.applied_to(solution)
         with suppress(Exception):
@@ -65,7 +67,9 @@ def mistake_values(
             changed = [each for each in run.events if _written(each.statement) not in right]
             made = [each for each in changed if digests_in(each.values or [])]
             if mistake.hint and made:
-                own = [each for each in made if each.statement is made[0].statement]
+                # One that only renames a variable, or is only moved, makes a usual value.
+                first = next((e for e in made if digest_of_all(e.values) not in usual), made[0])
+                own = [each for each in made if each.statement is first.statement]
                 found[mistake.id].add(digest_of_all(own[-1].values))
     return {mistake: (case, sorted(digests)) for mistake, digests in found.items()}
 

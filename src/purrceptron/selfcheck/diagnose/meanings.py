@@ -96,7 +96,11 @@ _MEANINGS = [
         "not-an-integer",
         "A size or count must be a whole number.",
     ),
-    ("unpack", "unpacking", "The names that it unpacks into must match the values in number."),
+    (
+        "to unpack|non-iterable (?!NoneType)",
+        "unpacking",
+        "The names that it unpacks into must match the values in number.",
+    ),
     ("NoneType", "none-used", "A value there is `None`: something was never set or returned."),
     (
         "truth value of an array",
