@@ -25,6 +25,7 @@ SLOW_ANSWER = 0.1  # seconds that its own code takes on the cases, which no chec
 IN_NOTEBOOK = """
 import contextlib, io, json, linecache, sys, time
 import numpy
+numpy.seterr(all="ignore")
 
 def timed(action):
     with contextlib.suppress(AssertionError), contextlib.redirect_stdout(io.StringIO()):

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-_MAX_SIZE, _MAX_DEPTH = 10_000, 4
+_MAX_SIZE, _MAX_ITEMS, _MAX_DEPTH = 10_000, 150, 4
 
 
 def digest_of_text(text: str) -> int:
@@ -20,7 +20,7 @@ def digests_in(value: Any, depth: int = 0) -> list[int]:
         return [digest_of_text(value)]
     if isinstance(value, dict | list | tuple):
         items = value.values() if isinstance(value, dict) else value
-        if depth == _MAX_DEPTH or len(value) > _MAX_SIZE:
+        if depth == _MAX_DEPTH or len(value) > _MAX_ITEMS:
             return [0]
         return [digest for item in items for digest in digests_in(item, depth + 1)]
     if isinstance(value, int | float | np.generic | np.ndarray):
