@@ -101,7 +101,12 @@ _MEANINGS = [
         "unpacking",
         "The names that it unpacks into must match the values in number.",
     ),
-    ("NoneType", "none-used", "A value there is `None`: something was never set or returned."),
+    (
+        "NoneType",
+        "none-used",
+        "A value there is `None`. It was never set or returned, or it may be "
+        " `None` and needs a test first.",
+    ),
     (
         "truth value of an array",
         "array-in-if",

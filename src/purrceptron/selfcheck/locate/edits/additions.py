@@ -33,8 +33,7 @@ def additions(editor: Editor, node: ast.expr, is_whole: bool) -> Iterator[Edit]:
     if not editor.with_additions:
         return
     added = []
-    is_indexed = editor.cell.bytes.startswith(b"[", editor.cell.span(node)[1])
-    is_reshaped = is_whole or (text in scope.sequences and not is_indexed)
+    is_reshaped = is_whole or (text in scope.sequences and not editor.is_indexed(node))
     if is_reshaped:
         added += [("np.array({}, dtype=float)", kinds.CONVERSION)]
     added += [(step + "({})", kinds.MISSING_STEP) for step in (*scope.functions, *_STEPS)]

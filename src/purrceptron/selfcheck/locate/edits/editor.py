@@ -44,6 +44,9 @@ class Editor:
         text = self.cell.text(node)
         return text if isinstance(node, _ATOMS) else f"({text})"
 
+    def is_indexed(self, node: ast.AST) -> bool:
+        return self.cell.bytes.startswith(b"[", self.cell.span(node)[1])
+
     def swaps(self, node: ast.AST, items: list[ast.expr]) -> Iterator[Edit]:
         for first, second in itertools.combinations(items[:8], 2):
             (start, first_end), (second_start, end) = self.cell.span(first), self.cell.span(second)

@@ -134,7 +134,7 @@ def _names(editor: Editor, node: ast.Name, is_index: bool) -> Iterator[Edit]:
         yield put(node, repr(name), kinds.QUOTES)
     elif name in scope.indices:
         yield from (put(node, f"{each}[{name}]", kinds.POSITION) for each in scope.sequences)
-    elif name in scope.sequences:
+    elif name in scope.sequences and not editor.is_indexed(node):
         yield from (put(node, f"{name}[{each}]", kinds.NO_INDEX) for each in scope.indices)
 
 

@@ -138,7 +138,9 @@ def _of_its_place(editor: Editor, statement: ast.stmt) -> Iterator[Edit]:
         return cell.starts[node.lineno - 1]
 
     def rewritten(nodes: list[ast.stmt], texts: list[str], kind: kinds.Kind) -> Edit:
-        return Edit(start_of(nodes[0]), cell.span(nodes[-1])[1], "\n".join(texts), kind, first_line)
+        moved = nodes if kind is kinds.INDENTATION else [statement]
+        old = "; ".join(cell.text(each).partition("\n")[0] for each in moved)
+        return Edit(start_of(nodes[0]), cell.span(nodes[-1])[1], "\n".join(texts), kind, old)
 
     column, rest = statement.col_offset, block[index:]
     if index and isinstance(parent, ast.For | ast.While | ast.If):
