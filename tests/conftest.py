@@ -20,6 +20,11 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 os.environ["PATH"] = f"{BIN}{os.pathsep}{os.environ['PATH']}"
 
 
+def pytest_collection_modifyitems(items):
+    """Those under Wine are long, and would otherwise keep one worker busy after the rest end."""
+    items.sort(key=lambda item: item.path.name != "test_windows.py")
+
+
 @pytest.fixture(scope="session")
 def run():
     """run("grade", cwd=course, expect=0); with program="nbgrader", one of nbgrader's commands."""

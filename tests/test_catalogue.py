@@ -1,4 +1,4 @@
-"""Every known mistake, right style and independently written answer, through the real grader."""
+"""Known mistakes, and every right style and independently written answer, through the real grader."""
 
 import pytest
 from making import (
@@ -16,6 +16,9 @@ from making import (
 from purrceptron.course.master import read_master
 from purrceptron.run.reference import loaded
 
+# The build's audit tries every known mistake. This sends a share of them through `grade` too.
+EVERY = 4
+
 
 def declared(lesson):
     master = read_master(REPOSITORY, lesson)
@@ -28,7 +31,7 @@ def test_each_mistake_costs_its_own_exercise_and_is_named(course, run, lesson):
     solutions, exercises = declared(lesson)
     wrong, right = {}, ["master"]
     for name, declaration in exercises.items():
-        for number, mistake in enumerate(declaration.mistakes):
+        for number, mistake in enumerate(declaration.mistakes[::EVERY]):
             wrong[f"{name}-{number}"] = name, mistake.id
             cell = mistake.applied_to(solutions[name])
             submit(course, f"{name}-{number}", solved(lesson, **{name: cell}), lesson)

@@ -3,6 +3,7 @@
 import json
 import re
 
+import numpy as np
 import pytest
 from making import (
     L2,
@@ -12,6 +13,7 @@ from making import (
     exercise,
     graded_cell,
     lost,
+    released,
     result_of,
     small_work,
     solutions,
@@ -20,7 +22,9 @@ from making import (
 )
 
 from purrceptron.build.samples import filled
+from purrceptron.run.reference import run_source
 from purrceptron.selfcheck.lesson import Lesson
+from purrceptron.selfcheck.locate.find import find
 
 L1, _, _, L4, L5 = LESSONS[:5]
 
@@ -215,6 +219,21 @@ def test_the_authoring_guides_own_example(course, run):
     run("grade", cwd=course, expect=0)
     found = exercise(result_of(course, "s1", folder.name), "softmax")
     assert found["message"].startswith("On line 3, the call of `e.sum` lacks an `axis`")
+
+
+def test_an_edit_that_suits_only_a_loops_first_pass_is_not_claimed():
+    error = "sigmoid(features @ w + b) - labels"
+    cell = f"""def train_head(features, labels, learning_rate, steps):
+    w, b = np.zeros(features.shape[1]), 0.0
+    for _ in range(steps):
+        w = w - learning_rate * features.T @ ({error}) / len(labels)
+        b = b - learning_rate * np.mean({error})
+    return w, b"""
+    namespace = {"np": np, "sigmoid": lambda z: 1 / (1 + np.exp(-z))}
+    run_source(cell, "<late>", namespace)
+    check = released(LESSONS[7]).exercise("train_head").check
+    found = find("train_head", check, namespace, list(range(len(check.cases))), [])
+    assert found.line == 5 and not found.is_proved
 
 
 def test_a_dropped_switch_gets_advice(course, run):

@@ -91,6 +91,8 @@ FAULTS = [
     ("extra-argument", "np.maximum(A, B, A * B)", "A"),
     ("wrong-type", "np.array([A.sum, A.max])", "A"),
     ("none-used", "W, b = None; return W", "A"),
+    ("same-shapes", "np.dot(A, B)", "A"),
+    ("not-an-integer", "A[: len(A) / 2]", "A"),
     ("two-rows", "np.dot(A[:1], B[:1])", "A"),
     ("extra-argument", "np.dot(A, B.T, A)", "A"),
     ("text-called", 'name = "relu"; return name(A)', "A"),

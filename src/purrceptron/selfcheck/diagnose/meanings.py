@@ -42,6 +42,12 @@ _MEANINGS = [
         "two-rows",
         "Two rows have no matrix product. Transpose one, or multiply entry by entry and add up.",
     ),
+    (
+        r"shapes \((\d+),(\d+)\) and \(\1,\2\) not aligned",
+        "same-shapes",
+        "These two have the same shape. That suits `*`, and a matrix product only after a "
+        "transpose.",
+    ),
     ("output array", "extra-argument", "numpy takes a third argument as the place for the result."),
     ("'str' object is not callable", "text-called", "That is a name in text, not a function."),
     (
@@ -92,9 +98,9 @@ _MEANINGS = [
         "This call takes whole numbers, one by one, and was given a tuple.",
     ),
     (
-        "cannot be interpreted as an int",
+        "cannot be interpreted as an int|integral type|slice indices",
         "not-an-integer",
-        "A size or count must be a whole number.",
+        "A size, count or bound must be a whole number. `/` never gives one; `//` does.",
     ),
     (
         "to unpack|non-iterable (?!NoneType)",
@@ -104,8 +110,7 @@ _MEANINGS = [
     (
         "NoneType",
         "none-used",
-        "A value there is `None`. It was never set or returned, or it may be "
-        " `None` and needs a test first.",
+        "A value there is `None`. It was never set or returned, or it needs a test for `None`.",
     ),
     (
         "truth value of an array",

@@ -29,7 +29,7 @@ def partly_mended(search: Search) -> Location | None:
     before = _stages(trial, search.trace.cell.edited(0, 0, "")) if leads else {}
     after = [(lead, _stages(trial, lead.source)) for lead in leads]
     for lead, stages in after:
-        if _passes_more(trial, before, stages):
+        if _passes_more(trial, before, stages) and not _is_an_update(lead):
             return _located(lead, "more cases pass")
     formed = [lead for lead, stages in after if min(stages.values()) >= Stage.VALUE]
     # A shape can be mended in several places, and then nothing says which is at fault.
@@ -40,11 +40,20 @@ def partly_mended(search: Search) -> Location | None:
 
 
 def _right_value(search: Search, lead: Repair) -> str:
-    if lead.evidence is Evidence.NAMED_VALUE and search.is_in_several_cases:
+    is_named = lead.evidence is Evidence.NAMED_VALUE and search.is_in_several_cases
+    if is_named and not _is_an_update(lead):
         name = lead.cell.text(targets_of(lead.statement)[0])
-        return f"`{name}` starts out right in the cases tried"
+        return f"`{name}` is right in the cases tried"
     is_sound = lead.edit.kind not in kinds.REMOVING or lead.makes_a_new_value
     return f"`{lead.mends}` is right" if lead.mends and is_sound else ""
+
+
+def _is_an_update(lead: Repair) -> bool:
+    """Of a variable in a loop. On the first pass, which is all that some cases take, zeros make
+    many edits agree."""
+    loops = [each for each in lead.cell.statements if isinstance(each, ast.For | ast.While)]
+    is_in_a_loop = any(lead.statement in ast.walk(each) for each in loops)
+    return is_in_a_loop and bool(targets_of(lead.statement))
 
 
 def _stages(trial: Trial, source: str) -> dict[int, Stage]:
