@@ -1,4 +1,4 @@
-"""Known mistakes, and every right style and independently written answer, through the real grader."""
+"""Known mistakes, right styles and independently written answers, through the real grader."""
 
 import pytest
 from making import (
