@@ -110,9 +110,20 @@ def photographs():
 
 
 @pytest.fixture(scope="module")
-def scaled(photographs):
+def basis(photographs):
+    """Orthonormal columns that span all 259 photographs.
+
+    Gradient descent changes the first weights only within that span. So 259 coordinates in place
+    of 12,288 pixels give the same costs and answers, for a fiftieth of the work.
+    """
+    train_x, _, test_x, _ = photographs
+    return np.linalg.qr(np.hstack([train_x, test_x]) / 255).Q
+
+
+@pytest.fixture(scope="module")
+def scaled(photographs, basis):
     train_x, train_y, test_x, test_y = photographs
-    return train_x / 255, train_y, test_x / 255, test_y
+    return basis.T @ train_x / 255, train_y, basis.T @ test_x / 255, test_y
 
 
 def as_published(*costs):
@@ -125,7 +136,6 @@ def test_the_photographs_flatten_as_published(photographs):
     assert list(train_x[:5, 0]) == [17, 31, 56, 22, 33]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("steps", "rate", "costs", "right"),
     [
@@ -149,19 +159,37 @@ def count_right(network, X, Y):
         return np.sum((master.L_model_forward(X, network)[0] > 0.5) == Y)
 
 
-@pytest.mark.slow
+# The functions that train a network and that make its first parameters.
+NETWORKS = {
+    L4: ("two_layer_model", "initialize_parameters"),
+    L5: ("L_layer_model", "initialize_parameters_deep"),
+}
+
+
+def trained(lesson, sizes, basis, X, Y):
+    """By the master, from its own first parameters, which are turned into the basis too."""
+    with loaded(read_master(REPOSITORY, lesson)) as master:
+        model, initialize = (getattr(master, name) for name in NETWORKS[lesson])
+
+        def initialize_in_basis(*arguments):
+            parameters = initialize(*arguments)
+            return {**parameters, "W1": parameters["W1"] @ basis}
+
+        master.namespace[initialize.__name__] = initialize_in_basis
+        return model(X, Y, sizes, 0.0075, 2500)
+
+
 @pytest.mark.parametrize(
-    ("lesson", "model", "sizes", "first_and_last", "right"),
+    ("lesson", "sizes", "first_and_last", "right"),
     [
-        (L4, "two_layer_model", [12288, 7, 1], (0.693050, 0.048555), (209, 36)),
-        (L5, "L_layer_model", [12288, 20, 7, 5, 1], (0.771749, 0.092878), (206, 40)),
+        (L4, [12288, 7, 1], (0.693050, 0.048555), (209, 36)),
+        (L5, [12288, 20, 7, 5, 1], (0.771749, 0.092878), (206, 40)),
     ],
     ids=["two layers", "four layers"],
 )
-def test_a_network_gives_the_published_figures(scaled, lesson, model, sizes, first_and_last, right):
+def test_a_network_gives_the_published_figures(scaled, basis, lesson, sizes, first_and_last, right):
     train_x, train_y, test_x, test_y = scaled
-    with loaded(read_master(REPOSITORY, lesson)) as master:
-        network, costs = getattr(master, model)(train_x, train_y, sizes, 0.0075, 2500)
+    network, costs = trained(lesson, sizes, basis, train_x, train_y)
     assert (costs[0], costs[24]) == as_published(*first_and_last)
     assert (count_right(network, train_x, train_y), count_right(network, test_x, test_y)) == right
 
