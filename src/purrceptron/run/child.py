@@ -1,6 +1,7 @@
 """The student's process. It runs what it is sent and returns values; it never sees a verdict."""
 
 import builtins
+import functools
 import importlib
 import inspect
 import json
@@ -28,6 +29,7 @@ from purrceptron.selfcheck.crash import crash_of, refuse_input, remember
 from purrceptron.selfcheck.diagnose.traits import has_loop, traits_of, unused_arguments
 from purrceptron.selfcheck.lesson import Check
 from purrceptron.selfcheck.locate.find import find
+from purrceptron.selfcheck.plain import decode
 
 _ALWAYS_IMPORTED = ("numpy.random", "difflib")
 _PROCESSES = {"subprocess.Popen", "os.fork", "os.forkpty", "os.posix_spawn", "purrceptron.system"}
@@ -53,9 +55,15 @@ def serve(reader: IO[bytes], writer: IO[bytes]) -> None:
             wire.send(probe.attempt(**settings["probe"]))
             return
         _settle_in(settings)
-        notebook = _Notebook(wire, settings)
+        try:
+            channel = (
+                _lender(wire, settings) if settings["lent"] else _Notebook(wire, settings).channel
+            )
+        except Exception as error:
+            wire.send(ascii(error).encode())
+            return
         wire.send(b"ready")
-        notebook.channel.serve()
+        channel.serve()
 
 
 def _settle_in(settings: dict[str, Any]) -> None:
@@ -76,6 +84,25 @@ def _settle_in(settings: dict[str, Any]) -> None:
     np.random.seed(settings["seed"])
 
 
+def _run_statement(namespace: dict[str, Any], code: bytes, cell: str, imports: list[str]) -> None:
+    # Imports inside functions are made now, so that they use none of an exercise's time.
+    for statement in imports:
+        with suppress(Exception):
+            exec(statement, {})
+    compiled = marshal.loads(code)
+    remember(compiled.co_filename, cell)
+    exec(compiled, namespace)
+
+
+def _lender(wire: Wire, settings: dict[str, Any]) -> Channel:
+    """Its requests come from a student's process, so it only ever calls the lent functions."""
+    namespace = Shell.instance().user_ns
+    for statement in decode(settings["statements"]):
+        _run_statement(namespace, *statement)
+    lent = {name: namespace[name] for name in settings["lent"]}
+    return Channel(wire, {"stand_in": lambda name, args, kwargs: lent[name](*args, **kwargs)})
+
+
 class _Notebook:
     def __init__(self, wire: Wire, settings: dict[str, Any]) -> None:
         self.shell = Shell.instance()
@@ -87,17 +114,14 @@ class _Notebook:
         self.interruptible = False
         signal.signal(signal.SIGINT, self._interrupt)
         sys.addaudithook(self._note_attempt)
-        if settings["lends_stand_ins"]:
-            operations: dict[str, Any] = {"statement": self.statement, "answer": self.answer}
-            self.channel = Channel(wire, operations)
-        else:
-            self.channel = Channel(wire, self._operations(), self.namespace)
-            self.stand_ins = self.channel.to_stand_ins()
+        self.channel = Channel(wire, self._operations(), self.namespace)
+        self.stand_ins = self.channel.to_stand_ins()
 
     def _operations(self) -> dict[str, Any]:
         namespace = self.namespace
-        methods = self.cell, self.statement, self.clear, self.stand_in, self.restore, self.locate
+        methods = self.cell, self.clear, self.stand_in, self.restore, self.locate
         return {
+            "statement": functools.partial(_run_statement, namespace),
             "get": lambda name: [namespace[name]] if name in namespace else [],
             "traits": lambda name, exercises: astuple(traits_of(name, namespace, exercises)),
             "has_loop": lambda name: has_loop(namespace[name]),
@@ -142,15 +166,6 @@ class _Notebook:
         attempts = sorted(self.attempts)
         return crash, line, outputs.last_value, outputs.stderr, outputs.shown, attempts
 
-    def statement(self, code: bytes, cell: str, imports: list[str]) -> None:
-        # Imports inside functions are made now, so that they use none of an exercise's time.
-        for statement in imports:
-            with suppress(Exception):
-                exec(statement, {})
-        compiled = marshal.loads(code)
-        remember(compiled.co_filename, cell)
-        exec(compiled, self.namespace)
-
     def clear(self) -> None:
         self.namespace.clear()
         self.namespace.update(self.given)
@@ -158,10 +173,6 @@ class _Notebook:
 
     def locate(self, name: str, check: str, *rest: Any) -> Any:
         return astuple(find(name, Check.of(json.loads(check)), self.namespace, *rest))
-
-    def answer(self, name: str, args: Any, kwargs: Any) -> Any:
-        """Called in the stand-ins' process, from the student's."""
-        return self.namespace[name](*args, **kwargs)
 
     def stand_in(self, name: str, arity: int) -> None:
         """Replace a function, and keep its parameters' names, by which others may call it."""
@@ -176,7 +187,7 @@ class _Notebook:
                     bound = own.bind(*args, **kwargs)
                     bound.apply_defaults()
                     args, kwargs = bound.args[:arity], {}
-            return self.stand_ins.request("answer", name, args, kwargs)
+            return self.stand_ins.request("stand_in", name, args, kwargs)
 
         call.__wrapped__ = self.namespace.get(name)  # type: ignore[attr-defined]
         self.replaced[name] = [self.namespace[name]] if name in self.namespace else []

@@ -1,20 +1,16 @@
 """The grader's hold on one student's process, and on the stand-ins that work for it."""
 
 import json
-import marshal
 import signal
-import time
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any, TypeVar
 
-import psutil
-
 from purrceptron.course.statements import Statement
-from purrceptron.run.runner import Runner
-from purrceptron.sandbox.channel import Broken, Channel, Wire, crash_from
+from purrceptron.run.process import Process
+from purrceptron.run.runner import Runner, as_data
+from purrceptron.sandbox.channel import Broken, Channel, crash_from
 from purrceptron.sandbox.launch import MachineFault
 from purrceptron.sandbox.meter import Watch
 from purrceptron.selfcheck.crash import Crash, crash_of
@@ -52,39 +48,6 @@ class CellRun:
     stopped: Verdict | None = None  # if it overran, or ended the process
 
 
-class _Process:
-    def __init__(self, runner: Runner, files: Mapping[str, bytes], lends_stand_ins: bool) -> None:
-        self.runner = runner
-        runner.prove_confinement()
-        self.folder: Path = runner.stage.take(files)
-        self.child = runner.launcher.start(self.folder)
-        self.wire = Wire(self.child.reader, self.child.writer)
-        try:
-            self.wire.send(json.dumps(runner.settings(lends_stand_ins)).encode())
-            said = self.wire.receive().decode(errors="replace")
-        except Broken:
-            said = "It ended."
-        if said != "ready":
-            self.stop()
-            raise MachineFault(f"a process for the student's code did not start. {said[:500]}")
-
-    def has_ended(self) -> bool:
-        """Its pipe has closed, so it is either on its way out, or closed the pipe itself."""
-        with suppress(psutil.Error):
-            for _ in range(1000):
-                if psutil.Process(self.child.pid).status() == psutil.STATUS_ZOMBIE:
-                    return True
-                time.sleep(0.001)
-        return False
-
-    def stop(self) -> int:
-        try:
-            return self.runner.launcher.stop(self.child)
-        finally:
-            self.child.close_pipes()
-            self.runner.stage.give_back(self.folder)
-
-
 class Kernel:
     """Once it is closed or stopped, it is of no further use."""
 
@@ -93,8 +56,9 @@ class Kernel:
     def __init__(self, runner: Runner, files: Mapping[str, bytes], exercises: list[str]) -> None:
         self.runner, self.exercises = runner, exercises
         # The student's process, and the stand-ins' once one has been called.
-        self.processes = [_Process(runner, files, lends_stand_ins=False)]
+        self.processes = [Process(runner, files)]
         self.channel = Channel(self.processes[0].wire, relay=self._relay)
+        self.lent: frozenset[str] = frozenset()  # the stand-ins that it may call just now
         self.stand_in_calls = 0
         self.failures: dict[str, Verdict] = {}  # why a name did not get defined
 
@@ -119,7 +83,7 @@ class Kernel:
 
     def run_statement(self, statement: Statement) -> Crash | None:
         try:
-            _send_statement(self.channel, statement)
+            self.channel.request("statement", *as_data(statement))
         except Exception as error:
             return crash_of(error, None)
         return None
@@ -162,7 +126,7 @@ class Kernel:
             raise KeyboardInterrupt  # the user's, and not the meter's
         raise Stopped(Verdict("error", self._how_it_ended(broken), "process-ended"))
 
-    def _how_it_ended(self, process: _Process) -> str:
+    def _how_it_ended(self, process: Process) -> str:
         why = process.wire.broken
         ended_by_itself = why == "ended" and process.has_ended()
         self.processes.remove(process)
@@ -184,35 +148,32 @@ class Kernel:
     def stand_in(self, names: Iterable[str]) -> None:
         """Put the master's functions in the place of these."""
         for name in names:
+            self.lent |= {name}
             with suppress(Exception):
                 self.channel.request("stand_in", name, self.runner.stand_ins.arities[name])
 
     def restore(self) -> None:
+        self.lent = frozenset()
         with suppress(Exception):
             self.channel.request("restore")
 
     def clear(self) -> None:
-        self.failures = {}
+        self.failures, self.lent = {}, frozenset()
         with suppress(Exception):
             self.channel.request("clear")
 
     def _relay(self, frame: bytes) -> bytes:
-        if not self.runner.stand_ins.arities:
+        """The frame goes on unread, so the process that gets it must hold nothing but the lent."""
+        if not self.lent:
             raise self.channel.wire.fault("called a stand-in that it was not given")
-        if len(self.processes) == 1:
+        if self.processes[-1].lent != self.lent:
             with self.runner.meter.paused():  # without fork, a start takes seconds
-                self.processes.append(_Process(self.runner, {}, lends_stand_ins=True))
-            self._load_stand_ins(Channel(self.processes[1].wire))
+                while self.processes[1:]:
+                    self.processes.pop().stop()
+                self.processes.append(Process(self.runner, {}, self.lent))
         self.stand_in_calls += 1
         self.processes[1].wire.send(frame)
         return self.processes[1].wire.receive()
-
-    def _load_stand_ins(self, channel: Channel) -> None:
-        try:
-            for statement in self.runner.stand_ins.statements:
-                _send_statement(channel, statement)
-        except Exception as error:
-            raise MachineFault(f"the master's functions did not load: {error!r}") from error
 
     def get(self, name: str) -> Any:
         with suppress(Exception):
@@ -263,10 +224,6 @@ class Kernel:
             return Location()
         finally:
             self.close()
-
-
-def _send_statement(channel: Channel, statement: Statement) -> None:
-    channel.request("statement", marshal.dumps(statement.code), statement.cell, statement.imports)
 
 
 def _cell_run(reply: Any) -> CellRun:

@@ -1,17 +1,18 @@
 """All that it takes to start processes for one lesson's notebooks."""
 
 import hashlib
+import marshal
 import os
 import re
 import shutil
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
 from purrceptron.course.files import write_files
 from purrceptron.course.limits import Limits
-from purrceptron.course.statements import Statement
+from purrceptron.course.statements import Statement, needed
 from purrceptron.sandbox import confine
 from purrceptron.sandbox.afresh import ConfinedSpawner
 from purrceptron.sandbox.launch import Launcher, launcher_for
@@ -19,6 +20,7 @@ from purrceptron.sandbox.meter import Meter, Watch
 from purrceptron.sandbox.probe import prove
 from purrceptron.sandbox.stage import Stage, link
 from purrceptron.selfcheck.lesson import FILE
+from purrceptron.selfcheck.plain import encode
 
 
 @dataclass(frozen=True)
@@ -92,16 +94,18 @@ class Runner:
             prove(self.launcher, self.stage, self.limits.allow_network)
             self.needs_proof = False
 
-    def settings(self, lends_stand_ins: bool) -> dict[str, object]:
+    def settings(self, lent: Collection[str]) -> dict[str, object]:
         around = self.surroundings
         # A hash, since the seed itself would give away the hidden cases.
         seed = int.from_bytes(hashlib.sha256(str(around.seed).encode()).digest()[:4])
+        statements = needed(self.stand_ins.statements, lent) if lent else []
         return {
             "confined": around.secrets is not None,
             "runs_commands": self.limits.allow_processes,
             "execution": around.execution,
             "seed": seed,
-            "lends_stand_ins": lends_stand_ins,
+            "lent": sorted(lent),
+            "statements": encode(list(map(as_data, statements))),
         }
 
     def note(self, watch: Watch) -> None:
@@ -114,6 +118,10 @@ class Runner:
         self.meter.close()
         self.launcher.close()
         shutil.rmtree(self.root, ignore_errors=True)
+
+
+def as_data(statement: Statement) -> tuple[bytes, str, tuple[str, ...]]:
+    return marshal.dumps(statement.code), statement.cell, statement.imports
 
 
 def libraries_in(code: str, files: Mapping[str, bytes]) -> list[str]:
