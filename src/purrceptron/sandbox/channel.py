@@ -18,6 +18,7 @@ from purrceptron.selfcheck.plain import MAX_BYTES, TooLarge, decode, encode
 
 MAX_FRAME = MAX_BYTES * 3 // 2  # base64, and room for the rest
 _FOR_STAND_INS = b"S"
+_JSON = json.JSONEncoder(check_circular=False, separators=(",", ":"))
 
 
 class Broken(BaseException):
@@ -174,7 +175,7 @@ class Channel:
         return _handle_class(kind[:60], is_callable is True)(self, number)
 
     def _framed(self, message: list[Any]) -> bytes:
-        body = json.dumps(message, check_circular=False).encode()
+        body = _JSON.encode(message).encode()
         if len(body) > MAX_FRAME:
             raise TooLarge
         return self.prefix + body
@@ -185,7 +186,7 @@ class Channel:
             self.wire.send(self.relay(body.removeprefix(_FOR_STAND_INS)))
             body = self.wire.receive()
         try:
-            message = json.loads(body)
+            message = json.loads(body.decode())
         except (ValueError, RecursionError):
             message = None
         if not isinstance(message, list) or not message:

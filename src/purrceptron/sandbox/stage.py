@@ -3,7 +3,7 @@
 import os
 import py_compile
 import shutil
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -11,6 +11,7 @@ from pathlib import Path
 from purrceptron.course.files import write_files
 
 _FILE_COST = 100_000  # copying any file takes as long as this many bytes do
+_Listing = dict[str, tuple[int, ...]]
 
 
 class Stage:
@@ -29,6 +30,7 @@ class Stage:
             self.copied = {}
         self._compile_modules()
         self.free: list[Path] = []
+        self.listings: dict[Path, _Listing] = {}  # of folders with the lesson's files alone
         self.reuses_folders = True
         self.numbers = count()
 
@@ -41,6 +43,9 @@ class Stage:
     def take(self, own: Mapping[str, bytes]) -> Path:
         """A folder with the lesson's files, under the student's own."""
         folder = self.free.pop() if self.free else self._new_folder()
+        if folder in self.listings and not own:
+            return folder
+        self._empty(folder)
         for name, content in {**self.copied, **own}.items():
             # One of the student's files may stand where the lesson has a folder.
             with suppress(FileExistsError, NotADirectoryError, IsADirectoryError):
@@ -48,6 +53,8 @@ class Stage:
                     (folder / name).parent.mkdir(parents=True, exist_ok=True)
                 (folder / name).write_bytes(content)
         _link_the_rest(self.shared, folder)
+        if not own:
+            self.listings[folder] = dict(_listing(folder))
         return folder
 
     def give_back(self, folder: Path) -> None:
@@ -56,15 +63,36 @@ class Stage:
             if not self.reuses_folders:
                 shutil.rmtree(folder.parent)
                 return
-            for entry in os.scandir(folder):
-                remove = shutil.rmtree if entry.is_dir(follow_symlinks=False) else os.unlink
-                remove(entry.path)
+            if not self._is_untouched(folder):
+                self._empty(folder)
             self.free.append(folder)
+
+    def _is_untouched(self, folder: Path) -> bool:
+        """Few children write anything, and looking is much quicker than laying out anew."""
+        if dict(_listing(folder)) != self.listings.get(folder):
+            return False
+        # A write through mmap need not change a file's times.
+        return all((folder / name).read_bytes() == each for name, each in self.copied.items())
+
+    def _empty(self, folder: Path) -> None:
+        self.listings.pop(folder, None)
+        for entry in os.scandir(folder):
+            remove = shutil.rmtree if entry.is_dir(follow_symlinks=False) else os.unlink
+            remove(entry.path)
 
     def _new_folder(self) -> Path:
         folder = self.root / "autograded" / str(next(self.numbers)) / "work"
         folder.mkdir(parents=True)
         return folder
+
+
+def _listing(folder: Path | str) -> Iterator[tuple[str, tuple[int, ...]]]:
+    for entry in os.scandir(folder):
+        status = entry.stat(follow_symlinks=False)
+        times = status.st_mtime_ns, status.st_ctime_ns
+        yield entry.path, (status.st_mode, status.st_ino, status.st_size, *times)
+        if entry.is_dir(follow_symlinks=False):
+            yield from _listing(entry.path)
 
 
 def _link_the_rest(shared: Path, folder: Path) -> None:
