@@ -1,5 +1,7 @@
 """The commands. Each imports what it needs when it runs, so that all of them start quickly."""
 
+import atexit
+import gc
 import io
 import sys
 from typing import Any
@@ -35,6 +37,10 @@ def main(ctx: click.Context) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper) and sys.platform == "win32":
         # On Windows, output that goes to a file has a code page that lacks many names' letters.
         sys.stdout.reconfigure(errors="backslashreplace")
+    # nbgrader's import makes a great many lasting objects. Searching them for garbage, again and
+    # again as they are made and once more at the end, would be a quarter of a short command's time.
+    gc.set_threshold(50_000, 3, 3)
+    atexit.register(gc.freeze)
     if ctx.invoked_subcommand != "lab":
         # jsonschema does without this optional package, whose import is half of nbgrader's.
         sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
