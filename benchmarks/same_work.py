@@ -4,7 +4,6 @@ python benchmarks/same_work.py [ps1] [tables]
 """
 
 import json
-import os
 import random
 import shutil
 import statistics
@@ -15,7 +14,16 @@ from pathlib import Path
 import nbformat
 import nbgrader
 import tables
-from measuring import BIN, peak_memory, row, stock_times, timed
+from measuring import (
+    HEADER,
+    LATE_CLASS,
+    LATE_RUNS,
+    peak_memory,
+    row,
+    small_jobs,
+    stock_times,
+    timed,
+)
 from nbgrader.api import Gradebook
 
 from purrceptron.course import Course, write_atomically
@@ -44,7 +52,7 @@ def own_tables(folder: Path) -> dict:
 def submissions(course: Course, lesson: str, mistakes: dict) -> list[dict[str, str]]:
     """Each has its own source. One answer in four has a mistake, and one in twenty is blank."""
     rng, every = random.Random(0), []
-    for number in range(CLASS):
+    for number in range(LATE_CLASS + LATE_RUNS):
         files = {}
         for path in sorted(course.release(lesson).glob("*.ipynb")):
             master = nbformat.read(course.source(lesson) / path.name, 4)
@@ -65,8 +73,8 @@ def submissions(course: Course, lesson: str, mistakes: dict) -> list[dict[str, s
     return every
 
 
-def submit(course: Course, lesson: str, every: list[dict[str, str]]) -> None:
-    for number, files in enumerate(every):
+def submit(course: Course, lesson: str, more: list[dict[str, str]]) -> None:
+    for number, files in enumerate(more, len(course.students(lesson))):
         for name, notebook in files.items():
             write_atomically(course.submitted(f"s{number:03}", lesson) / name, notebook)
 
@@ -94,7 +102,7 @@ def measure(lesson: str, scratch: Path) -> None:
     submit(stock, lesson, every[:STOCK_SAMPLE])
     each = statistics.median(stock_times(stock.root, lesson).values())
     start_up = timed(f"nbgrader autograde {lesson}", stock.root)
-    submit(ours, lesson, every)
+    submit(ours, lesson, every[:CLASS])
     seconds = statistics.median(timed("purrceptron grade --force", ours.root) for _ in range(3))
     with peak_memory() as peak:
         timed("purrceptron grade --force", ours.root)
@@ -105,11 +113,13 @@ def measure(lesson: str, scratch: Path) -> None:
         f"{each:.1f} s each",
         (start_up + CLASS * each) / seconds,
     )
+    submit(ours, lesson, every[CLASS:LATE_CLASS])
+    timed("purrceptron grade", ours.root)
+    small_jobs(lesson, ours.root, lambda: submit(ours, lesson, [every.pop()]), each)
 
 
 if __name__ == "__main__":
-    os.environ["PATH"] = f"{BIN}{os.pathsep}{os.environ['PATH']}"
-    print("| Work | Purrceptron | Stock nbgrader | Ratio |\n|---|---|---|---|")
+    print(HEADER)
     for part in sys.argv[1:] or ["ps1", "tables"]:
         with tempfile.TemporaryDirectory() as scratch:
             measure(part, Path(scratch))
