@@ -15,7 +15,7 @@ from purrceptron.selfcheck.lesson import Check, Lesson
 from purrceptron.selfcheck.locate.location import with_location
 from purrceptron.selfcheck.plain import decode
 from purrceptron.selfcheck.trying import try_case
-from purrceptron.selfcheck.verdict import PASSED, Failed, Verdict, blame_helpers, invalid
+from purrceptron.selfcheck.verdict import Failed, Verdict, blame_helpers, invalid
 
 FAILS_HIDDEN = Verdict(
     "failed",
@@ -97,7 +97,7 @@ class Checks:
 
         verdict = self._with_hidden(name, kernel, self._timed(kernel, visible))
         if stand_ins and kernel.alive:
-            self._timed(kernel, lambda: kernel.restore() or PASSED)  # type: ignore[func-returns-value]
+            kernel.restore()
         return verdict
 
     def _explained(

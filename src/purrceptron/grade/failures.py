@@ -38,9 +38,8 @@ class Causes:
         every = [verdict, *self.verdicts]
         if master_passes:
             every = [each for each in every if not _lacks_own_module(each, work)]
-        return next(
-            filter(None, (doubts.from_surroundings(v, work, self.attempts) for v in every)), ""
-        )
+        found = (doubts.from_surroundings(each, work, self.attempts) for each in every)
+        return next(filter(None, found), "")
 
 
 def causes_of(

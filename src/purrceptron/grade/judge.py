@@ -135,6 +135,7 @@ class Judge:
         verdicts = [tests[test.id].verdict for test in exercise.tests]
         verdict = next((each for each in verdicts if not each.passed), verdicts[0])
         scores = {test.id: tests[test.id].score for test in exercise.tests}
+        has_line = exercise.check and 0 < verdict.line <= code.count("\n") + 1
         return ExerciseResult(
             name=self.lesson.label(exercise.notebook, exercise.name),
             status=verdict.status,
@@ -143,9 +144,7 @@ class Judge:
             mistake=verdict.mistake,
             message=verdict.message[:2000].encode(errors="replace").decode(),
             cause=verdict.cause or (cause_in(verdict.message)[:200] if verdict.mistake else ""),
-            line=verdict.line
-            if exercise.check and 0 < verdict.line <= code.count("\n") + 1
-            else None,
+            line=verdict.line if has_line else None,
             advice=verdict.advice,
             code=code[:20_000],
             reread=exercise.reread,

@@ -63,7 +63,8 @@ def tampering(kernel: Kernel, work: Work, test: Test, ran: CellRun, baseline: Ba
             )
     code = "\n".join(step.source for step in work.steps if step.is_own)
     classes = kernel.ask("equal_to_everything") if "__eq__" in code else []
-    if classes and classes != baseline.equal_to_everything or re.search(r"mock\b.*\bANY\b", code):
+    has_new_class = classes and classes != baseline.equal_to_everything
+    if has_new_class or re.search(r"mock\b.*\bANY\b", code):
         return (
             f"The test passes, but the student's code has a value that equals everything. {_LOOK}"
         )

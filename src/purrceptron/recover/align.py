@@ -78,9 +78,8 @@ def _place_edited_cells(
         origin, words = None, words_in(each.cell.source) if each.cell.kind == "code" else set()
         for index in takewhile(lambda n: n not in positions, range(after + 1, len(released))):
             given = words_in(released[index]["source"])
-            if role(released[index]) in ("code", "solution") and 2 * len(given & words) > len(
-                given
-            ):
+            is_mostly_there = 2 * len(given & words) > len(given)
+            if role(released[index]) in ("code", "solution") and is_mostly_there:
                 origin = after = index
                 positions[index] = position
                 break

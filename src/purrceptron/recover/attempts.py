@@ -28,9 +28,8 @@ class Attempts:
         for name in checked:
             found = self._attempts_in(self.code, name)
             if not found:
-                found = [n for n in self._attempts_in(texts, name) if not parse(texts[n]).error][
-                    -1:
-                ]
+                valid = [n for n in self._attempts_in(texts, name) if not parse(texts[n]).error]
+                found = valid[-1:]
                 self.code |= {position: texts[position] for position in found}
                 self.notes += [f"Turned the cell of {name} back into code." for _ in found]
             if len(found) > 1:

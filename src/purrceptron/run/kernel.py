@@ -154,8 +154,8 @@ class Kernel:
 
     def restore(self) -> None:
         self.lent = frozenset()
-        with suppress(Exception):
-            self.channel.request("restore")
+        with suppress(Stopped):
+            self.ask("restore")
 
     def clear(self) -> None:
         self.failures, self.lent = {}, frozenset()

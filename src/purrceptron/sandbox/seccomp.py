@@ -55,8 +55,10 @@ def system_call_filter(limits: Limits, may_signal: bool, may_set_umask: bool) ->
     # clone3 hides its flags, so the C library is sent back to clone.
     rules.add_rule(ERRNO(errno.ENOSYS), "clone3")
     if limits.allow_processes:
-        for name in _FOR_PROCESSES.split() + ["kill"] * may_signal:
+        for name in _FOR_PROCESSES.split():
             rules.add_rule(ALLOW, name)
+        if may_signal:
+            rules.add_rule(ALLOW, "kill")
     else:
         rules.add_rule(ALLOW, "clone", Arg(0, MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD))
     if limits.allow_network:
