@@ -28,6 +28,7 @@ def due(lesson: str, when: tuple[str, ...]) -> None:
 
     from purrceptron.gradebook.book import read_gradebook
     from purrceptron.gradebook.deadlines import read_deadline, set_due
+    from purrceptron.gradebook.lateness import sets_a_penalty
     from purrceptron.gradebook.times import in_words, read_time
 
     if typed := " ".join(when):
@@ -43,7 +44,7 @@ def due(lesson: str, when: tuple[str, ...]) -> None:
         return
     click.echo(f"{lesson} is due on {in_words(deadline.due)}.")
     echo_lines(f"  {each}: {in_words(deadline.of(each))}" for each in sorted(deadline.extensions))
-    if not course.config.LateSubmissionPlugin and not course.config.AssignLatePenalties:
+    if not sets_a_penalty(course):
         click.echo("Late work loses no points, since nbgrader_config.py sets no penalty.")
 
 
@@ -64,12 +65,13 @@ def extend(lesson: str, student: str, days: float) -> None:
     (lesson,) = course.lessons([lesson])
 
     from purrceptron.gradebook.deadlines import read_deadline, set_extension
+    from purrceptron.gradebook.roster import read_roster
     from purrceptron.gradebook.times import in_words
 
     with _changing(course, lesson) as book:
         if not (deadline := read_deadline(book.db, lesson)):
             raise Problem(f"{lesson} has no due date. Set it with `purrceptron due {lesson} WHEN`.")
-        _require_known(student, {*course.everyone(), *(each.id for each in book.students)})
+        _require_known(student, {*course.everyone(), *read_roster(book.db)})
         set_extension(book, lesson, student, deadline.extension_of(days))
         deadline = read_deadline(book.db, lesson)
         assert deadline

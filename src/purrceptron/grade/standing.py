@@ -4,22 +4,18 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import datetime
 from math import fsum, isclose
-from typing import Any
-
-from nbgrader.api import Student
-from sqlalchemy.orm import Session
 
 from purrceptron.course import Course, Problem
 from purrceptron.course.collected import read_record
-from purrceptron.course.results import Result, read_result
+from purrceptron.course.results import ExerciseResult, Result, read_result
 from purrceptron.grade.digests import Digests
 from purrceptron.grade.exam import exam_for
 from purrceptron.grade.status import Status
 from purrceptron.gradebook import stamp
 from purrceptron.gradebook.book import read_gradebook
-from purrceptron.gradebook.extra_credit import ExtraCredit, read_extra_credit
 from purrceptron.gradebook.lateness import Penalties
 from purrceptron.gradebook.marks import Entry, NotebookEntry, read_marks
+from purrceptron.gradebook.roster import Person, read_roster
 from purrceptron.gradebook.rubric import Item, applied_items
 from purrceptron.selfcheck.lesson import label
 
@@ -91,17 +87,16 @@ class Standing:
 def standings(course: Course, lesson: str, only: Collection[str] = ()) -> list[Standing]:
     """Every student of the roster or of submitted/, in order of id. Nothing is written."""
     with read_gradebook(course) as db:
-        roster, marks = _roster(db), read_marks(db, lesson, only)
-        extra, items = read_extra_credit(db, lesson), applied_items(db, lesson, only)
+        roster, marks = read_roster(db, only), read_marks(db, lesson, only)
+        items = applied_items(db, lesson, only)
     submitters = set(course.students(lesson))
+    students = submitters | roster.keys()
     tests = _tests_digest(course, lesson) if submitters else None
     digests, penalties = Digests(course, lesson), Penalties(course)
     max_score = fsum(points for cells in marks.points.values() for points in cells.values())
     found = []
-    for student in sorted(submitters | roster.keys()):
-        if only and student not in only:
-            continue
-        standing = Standing(student, lesson, "not_submitted", max_score, **roster.get(student, {}))
+    for student in sorted(students.intersection(only) if only else students):
+        standing = _enrolled(student, lesson, max_score, roster.get(student, Person()))
         if student in submitters:
             entry = marks.entries.pop(student, Entry())
             standing = _with_arrival(standing, course, entry)
@@ -111,9 +106,8 @@ def standings(course: Course, lesson: str, only: Collection[str] = ()) -> list[S
                 and _is_entered(result, entry, marks.points)
                 and _is_current(result, student, digests, tests)
             ):
-                standing = replace(standing, penalty=penalties.total(student, entry))
-                given = items.get(student, {})
-                standing = _with_marks(standing, result, entry, marks.points, extra, given)
+                penalty, given = penalties.total(student, entry), items.get(student, {})
+                standing = _with_marks(standing, result, entry, marks.points, given, penalty)
             elif result and result.status == "grader_error":
                 standing = replace(standing, status="grader_error", notes=tuple(result.notes))
         found.append(standing)
@@ -127,17 +121,17 @@ def _tests_digest(course: Course, lesson: str) -> str | None:
         return None  # so nothing is current, and `grade` says what is amiss
 
 
-def _roster(db: Session | None) -> dict[str, dict[str, Any]]:
-    columns = Student.id, Student.first_name, Student.last_name, Student.email, Student.lms_user_id
-    return {
-        student: {
-            "first_name": first or "",
-            "last_name": last or "",
-            "email": email or "",
-            "lms_user_id": lms_user_id,
-        }
-        for student, first, last, email, lms_user_id in (db.query(*columns) if db else [])
-    }
+def _enrolled(student: str, lesson: str, max_score: float, person: Person) -> Standing:
+    return Standing(
+        student,
+        lesson,
+        "not_submitted",
+        max_score,
+        first_name=person.first_name,
+        last_name=person.last_name,
+        email=person.email,
+        lms_user_id=person.lms_user_id or None,
+    )
 
 
 def _with_arrival(standing: Standing, course: Course, entry: Entry) -> Standing:
@@ -154,7 +148,7 @@ def _with_arrival(standing: Standing, course: Course, entry: Entry) -> Standing:
 
 
 def _is_entered(result: Result, entry: Entry, points: Points) -> bool:
-    stamps = {name: each.recorded and each.recorded.stamp for name, each in entry.notebooks.items()}
+    stamps = {name: each.stamp for name, each in entry.notebooks.items()}
     return bool(points) and stamps == dict.fromkeys(points, stamp(result))
 
 
@@ -170,12 +164,12 @@ def _with_marks(
     result: Result,
     entry: Entry,
     points: Points,
-    extra: ExtraCredit,
     items: Items,
+    penalty: float,
 ) -> Standing:
     exercises, written = [], []
     for notebook in points:
-        marks = _marks(result, notebook, entry.notebooks[notebook], points, extra, items)
+        marks = _marks(result, notebook, entry.notebooks[notebook], points, items)
         exercises += [each for each in marks if not each.written]
         written += [each for each in marks if each.written]
     marks = exercises + written
@@ -190,7 +184,7 @@ def _with_marks(
         review = _reasons(result, entry, held)
     elif pending:
         status = "unmarked"
-    total = round(fsum(each.score or 0 for each in marks) - standing.penalty, 6)
+    total = round(fsum(each.score or 0 for each in marks) - penalty, 6)
     return replace(
         standing,
         status=status,
@@ -198,57 +192,47 @@ def _with_marks(
         marks=tuple(marks),
         notes=tuple(result.notes),
         review=tuple(review),
+        penalty=penalty,
     )
 
 
 def _marks(
-    result: Result,
-    notebook: str,
-    entry: NotebookEntry,
-    every: Points,
-    extra: ExtraCredit,
-    items: Items,
+    result: Result, notebook: str, entry: NotebookEntry, every: Points, items: Items
 ) -> list[Mark]:
     points, in_doubt = every[notebook], _in_doubt(result, notebook, entry)
 
-    def mark(name: str, cells: list[str], commented: list[str], **details: Any) -> Mark:
+    def mark(
+        name: str, cells: Collection[str], exercise: ExerciseResult | None, commented: list[str]
+    ) -> Mark:
         scores = [entry.scores[cell] for cell in cells if cell in entry.scores]
-        settled = len(scores) == len(cells) and not any(each.pending for each in scores)
+        pending = [each for each in scores if each.pending]
+        is_settled = len(scores) == len(cells) and not pending
+        awaits_review = any(each.by_hand or each.auto is not None for each in pending)
         autos = [each.auto for each in scores if each.auto is not None]
+        comments = [entry.comments[cell] for cell in commented if cell in entry.comments]
         return Mark(
             name,
-            fsum(each.value for each in scores) if settled else None,
-            fsum(points[cell] for cell in cells),
+            score=fsum([each.value for each in scores]) if is_settled else None,
+            max_score=fsum([points[cell] for cell in cells]),
+            written=exercise is None,
             by_hand=any(each.by_hand for each in scores),
-            comment="\n\n".join(
-                entry.comments[each] for each in commented if each in entry.comments
-            ),
-            is_held=any(each.pending and (each.by_hand or each.auto is not None) for each in scores)
-            or bool(in_doubt.intersection(cells)),
+            comment="\n\n".join(comments),
+            is_held=awaits_review or not in_doubt.isdisjoint(cells),
+            verdict=exercise.status if exercise else "",
+            mistake=exercise.mistake if exercise else None,
+            cause=exercise.cause if exercise else "",
             auto=fsum(autos) if len(autos) == len(cells) else None,
-            extra=fsum(extra.get((entry.id, cell), 0) for cell in cells),
+            extra=fsum([each.extra for each in scores]),
             items=tuple(item for cell in cells for item in items.get((notebook, cell), ())),
-            **details,
         )
 
     exercises = [each for each in result.exercises if each.notebook == notebook]
-    marks = [
-        mark(
-            e.name,
-            list(e.tests),
-            e.cells,
-            written=False,
-            verdict=e.status,
-            mistake=e.mistake,
-            cause=e.cause,
-        )
-        for e in exercises
-    ]
+    marks = [mark(each.name, each.tests, each, each.cells) for each in exercises]
     claimed = {cell for each in exercises for cell in (*each.tests, *each.cells)}
     # A solution cell that no test follows has no points, but may have a comment.
     for cell in (each for each in {**points, **entry.comments} if each not in claimed):
         cells = [cell] if cell in points else []
-        marks.append(mark(label(notebook, cell, every), cells, [cell], written=True))
+        marks.append(mark(label(notebook, cell, every), cells, None, [cell]))
     return marks
 
 

@@ -1,4 +1,4 @@
-"""nbgrader's gradebook. Importing this imports nbgrader, which takes seconds."""
+"""nbgrader's gradebook. nbgrader takes seconds to import, so little here does that."""
 
 from purrceptron.gradebook.book import open_gradebook
 from purrceptron.gradebook.cells import register

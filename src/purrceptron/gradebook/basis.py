@@ -40,6 +40,10 @@ class Bases:
     pinned: list[str] = field(default_factory=list)
     released: str = ""  # the digest of the work that staff released
 
+    def is_pin(self, cell: str, mark: float | None, auto: float | None) -> bool:
+        """Whether a pending cell's mark is only the grader's score, and none that staff gave."""
+        return cell in self.pinned and mark == auto
+
     def as_text(self) -> str:
         return json.dumps({"format": _FORMAT, **vars(self)}, separators=(",", ":"))
 

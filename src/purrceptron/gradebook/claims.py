@@ -5,8 +5,8 @@ from datetime import timedelta
 import sqlalchemy as sql
 from sqlalchemy.orm import Session
 
-from purrceptron.gradebook.book import CLAIMS
 from purrceptron.gradebook.marking import now
+from purrceptron.gradebook.tables import CLAIMS
 
 # An open desk renews its claim. A browser lets a tab in the background do that once a minute.
 LASTS = timedelta(minutes=2)

@@ -5,28 +5,12 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import sqlalchemy as sql
-from nbgrader import api
 from sqlalchemy.orm import Session
 
-from purrceptron.gradebook.book import has_table
+from purrceptron.gradebook.book import Book
+from purrceptron.gradebook.rows import has_table, replace_rows, update_rows
+from purrceptron.gradebook.tables import ASSIGNMENT, SUBMISSION, WAITING, ZONES
 from purrceptron.gradebook.times import zone_called
-
-_TABLES = sql.MetaData()
-# The zone that a due date was given in. nbgrader keeps the date in UTC.
-_ZONES = sql.Table(
-    "purrceptron_zone",
-    _TABLES,
-    sql.Column("id", sql.String(32), primary_key=True),  # of the assignment
-    sql.Column("zone", sql.String(128)),
-)
-# Extensions that wait for the work. An empty submission would count as handed in.
-_WAITING = sql.Table(
-    "purrceptron_extension",
-    _TABLES,
-    sql.Column("assignment_id", sql.String(32), primary_key=True),
-    sql.Column("student_id", sql.String(128), primary_key=True),
-    sql.Column("extension", sql.Interval),
-)
 
 
 @dataclass(frozen=True)
@@ -44,58 +28,58 @@ class Deadline:
 
 
 def read_deadline(db: Session | None, lesson: str) -> Deadline | None:
-    assignment = db.query(api.Assignment).filter_by(name=lesson).first() if db else None
+    assignment = _assignment(db, lesson) if db else None
     if db is None or assignment is None or assignment.duedate is None:
         return None
     zone = None
-    if has_table(db, _ZONES):
-        zone = db.scalar(sql.select(_ZONES.c.zone).where(_ZONES.c.id == assignment.id))
-    table = api.SubmittedAssignment
-    granted = db.query(table.student_id, table.extension).filter_by(assignment_id=assignment.id)
+    if has_table(db, ZONES):
+        zone = db.scalar(sql.select(ZONES.c.zone).where(ZONES.c.id == assignment.id))
+    query = sql.select(*SUBMISSION.c["student_id", "extension"])
+    granted = db.execute(query.where(SUBMISSION.c.assignment_id == assignment.id))
     extensions = _waiting(db, assignment.id) | {student: by for student, by in granted if by}
     due = assignment.duedate.replace(tzinfo=UTC)
     return Deadline(due.astimezone(zone_called("UTC" if zone is None else zone)), extensions)
 
 
-def set_due(book: Any, lesson: str, due: datetime | None, zone: str = "") -> None:
+def set_due(book: Book, lesson: str, due: datetime | None, zone: str = "") -> None:
     """Without a due date the extensions go too, since nbgrader fails on one that has none."""
-    _TABLES.create_all(book.db.connection())
-    assignment = book.update_or_create_assignment(lesson)
-    assignment.duedate = due and due.astimezone(UTC).replace(tzinfo=None)
-    book.db.execute(sql.delete(_ZONES).where(_ZONES.c.id == assignment.id))
+    db = book.db
+    assignment = _assignment(db, lesson) or book.add_assignment(lesson)
+    in_utc = due and due.astimezone(UTC).replace(tzinfo=None)
+    update_rows(db, ASSIGNMENT, [{"id": assignment.id, "duedate": in_utc}])
     if due:
-        book.db.execute(sql.insert(_ZONES).values(id=assignment.id, zone=zone))
+        replace_rows(db, ZONES, [{"id": assignment.id, "zone": zone}])
     else:
-        book.db.execute(sql.delete(_WAITING).where(_WAITING.c.assignment_id == assignment.id))
-        _submissions(book, assignment.id).update({"extension": None})
+        db.execute(sql.delete(ZONES).filter_by(id=assignment.id))
+        db.execute(sql.delete(WAITING).filter_by(assignment_id=assignment.id))
+        theirs = sql.update(SUBMISSION).filter_by(assignment_id=assignment.id)
+        db.execute(theirs.values(extension=None))
+    db.commit()
+
+
+def set_extension(book: Book, lesson: str, student: str, extension: timedelta) -> None:
+    key = {"assignment_id": _assignment(book.db, lesson).id, "student_id": student}
+    book.db.execute(sql.delete(WAITING).filter_by(**key))
+    book.db.execute(sql.insert(WAITING).values(**key, extension=extension))
+    take_up_extensions(book.db, key["assignment_id"])
     book.db.commit()
 
 
-def set_extension(book: Any, lesson: str, student: str, extension: timedelta) -> None:
-    _TABLES.create_all(book.db.connection())
-    key = {"assignment_id": book.find_assignment(lesson).id, "student_id": student}
-    book.db.execute(sql.delete(_WAITING).filter_by(**key))
-    book.db.execute(sql.insert(_WAITING).values(**key, extension=extension))
-    take_up_extensions(book, key["assignment_id"])
-    book.db.commit()
-
-
-def take_up_extensions(book: Any, assignment_id: str) -> None:
+def take_up_extensions(db: Session, assignment_id: str) -> None:
     """Move each that waits to its submission, if there is one now. The caller commits."""
-    for student, extension in _waiting(book.db, assignment_id).items():
-        submission = _submissions(book, assignment_id).filter_by(student_id=student)
-        if submission.update({"extension": extension or None}) or not extension:
-            book.db.execute(
-                sql.delete(_WAITING).filter_by(assignment_id=assignment_id, student_id=student)
-            )
+    for student, extension in _waiting(db, assignment_id).items():
+        key = {"assignment_id": assignment_id, "student_id": student}
+        grant = sql.update(SUBMISSION).filter_by(**key).values(extension=extension or None)
+        if db.connection().execute(grant).rowcount or not extension:
+            db.execute(sql.delete(WAITING).filter_by(**key))
 
 
-def _submissions(book: Any, assignment_id: str) -> Any:
-    return book.db.query(api.SubmittedAssignment).filter_by(assignment_id=assignment_id)
+def _assignment(db: Session, lesson: str) -> Any:
+    return db.execute(sql.select(ASSIGNMENT).filter_by(name=lesson)).first()
 
 
 def _waiting(db: Session, assignment_id: str) -> dict[str, timedelta]:
-    if not has_table(db, _WAITING):
+    if not has_table(db, WAITING):
         return {}
-    rows = db.execute(sql.select(_WAITING).filter_by(assignment_id=assignment_id))
+    rows = db.execute(sql.select(WAITING).filter_by(assignment_id=assignment_id))
     return {row.student_id: row.extension for row in rows}

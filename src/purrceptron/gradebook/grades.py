@@ -3,16 +3,39 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sql
-from nbgrader import api
+from sqlalchemy.orm import Session
 
 from purrceptron.course.results import Result
 from purrceptron.gradebook.basis import Bases, Basis, bases_in, digest, migrated
-from purrceptron.gradebook.book import RECORDED, graded_cells, notebooks_of, submissions
+from purrceptron.gradebook.book import Book
 from purrceptron.gradebook.deadlines import take_up_extensions
+from purrceptron.gradebook.rows import (
+    NotebookRow,
+    Values,
+    insert_rows,
+    new_id,
+    notebooks_of,
+    submitted_query,
+    update_rows,
+)
+from purrceptron.gradebook.tables import COMMENT, GRADE, RECORDED, STUDENT, SUBMISSION, SUBMITTED
 from purrceptron.gradebook.times import read_timestamp
+
+
+class _Submission(NamedTuple):
+    id: str
+    time: datetime | None = None
+
+
+class _Submitted(NamedTuple):
+    """One notebook of a submission."""
+
+    id: str
+    stamp: str | None = None
+    bases: str | None = None  # as stored
 
 
 @dataclass(frozen=True)
@@ -29,7 +52,7 @@ def stamp(result: Result) -> str:
     return digest([result.digests, result.tests_digest, result.status, scores, result.held])
 
 
-def record(book: Any, lesson: str, results: Sequence[tuple[Result, str]]) -> list[str]:
+def record(book: Book, lesson: str, results: Sequence[tuple[Result, str]]) -> list[str]:
     """Enter results with their timestamps, unless they are in already. Gives what it could not."""
     problems: list[str] = []
     times: dict[str, datetime | None] = {}
@@ -38,78 +61,66 @@ def record(book: Any, lesson: str, results: Sequence[tuple[Result, str]]) -> lis
             times[result.student] = read_timestamp(timestamp or None)
         except (ValueError, OverflowError):
             problems.append(f"{result.student}: timestamp.txt holds no date. Mend or delete it.")
-    notebooks = notebooks_of(book.db, lesson)
-    parents = _submitted_assignments(book, notebooks[0].assignment_id, list(times))
-    take_up_extensions(book, notebooks[0].assignment_id)
-    by_student = {result.student: result for result, _ in results if result.student in times}
+    db = book.db
+    notebooks = notebooks_of(db, lesson)
+    submissions = _submissions(db, notebooks[0].assignment_id, list(times))
+    take_up_extensions(db, notebooks[0].assignment_id)
+    by_student = {result.student: result for result, _ in results}
     changed = set()
     for notebook in notebooks:
         due = {}
-        for student, row in _submitted_notebooks(book, notebook, parents).items():
-            submitted, recorded, bases = row
-            if recorded != stamp(by_student[student]):
-                is_same_time = parents[student][1] == times[student]
-                due[submitted] = _Due(by_student[student], bases, is_same_time)
+        for student, submitted in _submitted(db, notebook, submissions).items():
+            if submitted.stamp != stamp(by_student[student]):
+                is_same_time = submissions[student].time == times[student]
+                due[submitted.id] = _Due(by_student[student], submitted.bases, is_same_time)
                 changed.add(student)
         if due:
-            _enter(book, notebook, due)
-    arrivals = [{"id": parents[each][0], "timestamp": times[each]} for each in changed]
-    _update(book, api.SubmittedAssignment, arrivals)
-    book.db.commit()
+            _enter(db, notebook, due)
+    arrivals = [{"id": submissions[each].id, "timestamp": times[each]} for each in changed]
+    update_rows(db, SUBMISSION, arrivals)
+    db.commit()
     return problems
 
 
-def _submitted_assignments(
-    book: Any, assignment: str, students: list[str]
-) -> dict[str, tuple[str, datetime | None]]:
-    """Each student's id and time. Students and rows that are missing are added."""
-    listed = set(book.db.scalars(sql.select(api.Student.id).where(api.Student.id.in_(students))))
-    _insert(book, api.Student, [{"id": each} for each in students if each not in listed])
-    table = api.SubmittedAssignment
-    query = book.db.query(table.student_id, table.id, table.timestamp)
-    query = query.filter(table.assignment_id == assignment, table.student_id.in_(students))
-    found = {student: (row, time) for student, row, time in query}
-    new = {each: (api.new_uuid(), None) for each in students if each not in found}
-    rows = [{"id": new[each][0], "student_id": each, "assignment_id": assignment} for each in new]
-    _insert(book, table, rows)
-    return found | new
-
-
-def _submitted_notebooks(
-    book: Any, notebook: Any, parents: dict[str, tuple[str, datetime | None]]
-) -> dict[str, tuple[str, str | None, str | None]]:
-    """Each student's id, stamp and bases. Rows that are missing are added."""
-    table = api.SubmittedNotebook
-    query = submissions(book.db, notebook, table.id, RECORDED.c.stamp, RECORDED.c.answers)
-    query = query.outerjoin(RECORDED, RECORDED.c.id == table.id)
-    found = {
-        row[0]: row[1:] for row in query.filter(api.SubmittedAssignment.student_id.in_(parents))
-    }
-    new = {each: (api.new_uuid(), None, None) for each in parents if each not in found}
-    rows = [
-        {"id": new[s][0], "assignment_id": parents[s][0], "notebook_id": notebook.id} for s in new
+def _submissions(db: Session, assignment_id: str, students: list[str]) -> dict[str, _Submission]:
+    """By student. Students and rows that are missing are added."""
+    listed = set(db.scalars(sql.select(STUDENT.c.id).where(STUDENT.c.id.in_(students))))
+    insert_rows(db, STUDENT, [{"id": each} for each in students if each not in listed])
+    query = sql.select(*SUBMISSION.c["student_id", "id", "timestamp"])
+    query = query.filter_by(assignment_id=assignment_id)
+    rows = db.execute(query.where(SUBMISSION.c.student_id.in_(students)))
+    found = {student: _Submission(*row) for student, *row in rows}
+    new = {student: _Submission(new_id()) for student in students if student not in found}
+    added = [
+        {"id": each.id, "student_id": student, "assignment_id": assignment_id}
+        for student, each in new.items()
     ]
-    _insert(book, table, rows)
+    insert_rows(db, SUBMISSION, added)
     return found | new
 
 
-def _insert(book: Any, table: Any, rows: list[dict[str, Any]]) -> None:
-    if rows:
-        book.db.execute(sql.insert(getattr(table, "__table__", table)), rows)
+def _submitted(
+    db: Session, notebook: NotebookRow, submissions: dict[str, _Submission]
+) -> dict[str, _Submitted]:
+    """By student. Rows that are missing are added."""
+    query = submitted_query(notebook, RECORDED.c.stamp, RECORDED.c.answers)
+    query = query.outerjoin(RECORDED, RECORDED.c.id == SUBMITTED.c.id)
+    rows = db.execute(query.where(SUBMISSION.c.student_id.in_(submissions)))
+    found = {student: _Submitted(*row) for student, *row in rows}
+    new = {student: _Submitted(new_id()) for student in submissions if student not in found}
+    added = [
+        {"id": each.id, "assignment_id": submissions[student].id, "notebook_id": notebook.id}
+        for student, each in new.items()
+    ]
+    insert_rows(db, SUBMITTED, added)
+    return found | new
 
 
-def _update(book: Any, table: Any, rows: list[dict[str, Any]]) -> None:
-    if rows:
-        book.db.execute(sql.update(table), rows)
-
-
-def _enter(book: Any, notebook: Any, due: dict[str, _Due]) -> None:
-    cells = {cell.name: cell.id for cell in graded_cells(notebook)}
-    points = {cell.name: cell.max_score for cell in graded_cells(notebook)}
+def _enter(db: Session, notebook: NotebookRow, due: dict[str, _Due]) -> None:
+    cells, points = {cell.name: cell.id for cell in notebook.graded_cells}, notebook.points
     # Writing first takes the lock, so that no mark is saved between our reading and our update.
-    book.db.execute(sql.delete(RECORDED).where(RECORDED.c.id.in_(due)))
-    columns = "auto_score", "manual_score", "extra_credit", "needs_manual_grade"
-    rows = _rows(book, api.Grade, list(cells.values()), list(due), *columns)
+    db.execute(sql.delete(RECORDED).where(RECORDED.c.id.in_(due)))
+    rows = _rows(db, GRADE, list(cells.values()), list(due))
     added, updated, stamps = [], [], []
     for submitted, each in due.items():
         now = bases_in(each.result, notebook.name, points)
@@ -126,27 +137,20 @@ def _enter(book: Any, notebook: Any, due: dict[str, _Due]) -> None:
             if name in old:
                 updated.append({"id": old[name].id, **values})
             else:
-                added.append(
-                    {
-                        "id": api.new_uuid(),
-                        "cell_id": cells[name],
-                        "notebook_id": submitted,
-                        **values,
-                    }
-                )
+                added.append(_new_row(cells[name], submitted) | values)
         stamps.append({"id": submitted, "stamp": stamp(each.result), "answers": after.as_text()})
-    _insert(book, api.Grade, added)
-    _update(book, api.Grade, updated)
-    _insert(book, RECORDED, stamps)
-    _add_comments(book, notebook, list(due))
+    insert_rows(db, GRADE, added)
+    update_rows(db, GRADE, updated)
+    insert_rows(db, RECORDED, stamps)
+    _add_comments(db, notebook, list(due))
 
 
-def _grade(name: str, now: Basis, old: Any, before: Bases, after: Bases) -> dict[str, Any]:
+def _grade(name: str, now: Basis, old: Any, before: Bases, after: Bases) -> Values:
     """One cell's columns. What a waiting decision rests on goes into `after`."""
     mark, has_extra, decided = None, False, None
     if old is not None:
-        is_pinned = old.needs_manual_grade and name in before.pinned
-        mark = None if is_pinned and old.manual_score == old.auto_score else old.manual_score
+        is_pin = old.needs_manual_grade and before.is_pin(name, old.manual_score, old.auto_score)
+        mark = None if is_pin else old.manual_score
         has_extra = bool(old.extra_credit)
         # Formgrader clears the flag whenever staff save a cell, which they do on what it shows.
         decided = (before.decided if old.needs_manual_grade else before.shown).get(name)
@@ -165,19 +169,20 @@ def _grade(name: str, now: Basis, old: Any, before: Bases, after: Bases) -> dict
     }
 
 
-def _add_comments(book: Any, notebook: Any, submitted: list[str]) -> None:
+def _add_comments(db: Session, notebook: NotebookRow, submitted: list[str]) -> None:
     """Formgrader needs an empty row for each, to save a comment in."""
-    cells = [cell.id for cell in [*notebook.solution_cells, *notebook.task_cells]]
-    present = _rows(book, api.Comment, cells, submitted)
+    cells = [cell.id for cell in notebook.commented_cells]
+    present = _rows(db, COMMENT, cells, submitted)
     missing = [(cell, each) for each in submitted for cell in cells if (cell, each) not in present]
-    rows = [{"id": api.new_uuid(), "cell_id": cell, "notebook_id": each} for cell, each in missing]
-    _insert(book, api.Comment, rows)
+    insert_rows(db, COMMENT, [_new_row(*each) for each in missing])
+
+
+def _new_row(cell_id: str, submitted: str) -> Values:
+    return {"id": new_id(), "cell_id": cell_id, "notebook_id": submitted}
 
 
 def _rows(
-    book: Any, table: Any, cells: list[str], submitted: list[str], *columns: str
+    db: Session, table: sql.Table, cells: list[str], submitted: list[str]
 ) -> dict[tuple[str, str], Any]:
-    names = "cell_id", "notebook_id", "id", *columns
-    query = book.db.query(*(getattr(table, name) for name in names))
-    query = query.filter(table.cell_id.in_(cells), table.notebook_id.in_(submitted))
-    return {(row.cell_id, row.notebook_id): row for row in query}
+    query = sql.select(table).where(table.c.cell_id.in_(cells), table.c.notebook_id.in_(submitted))
+    return {(row.cell_id, row.notebook_id): row for row in db.execute(query)}

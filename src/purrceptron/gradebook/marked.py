@@ -8,17 +8,23 @@ from functools import cache
 from typing import Any
 
 import sqlalchemy as sql
-from nbgrader import api
 from sqlalchemy.orm import Session
 
 from purrceptron.course import Problem
 from purrceptron.gradebook.basis import Bases, digest
-from purrceptron.gradebook.book import GIVEN, RECORDED
+from purrceptron.gradebook.rows import CELLS, POINTS
 from purrceptron.gradebook.rubric import grades_query, items_behind, read_rubric
-
-GRADE, COMMENT = api.Grade.__table__, api.Comment.__table__
-_CELL = api.BaseCell.__table__
-_NOTEBOOK, _SUBMISSION = api.SubmittedNotebook.__table__, api.SubmittedAssignment.__table__
+from purrceptron.gradebook.tables import (
+    ASSIGNMENT,
+    CELL,
+    COMMENT,
+    GIVEN,
+    GRADE,
+    NOTEBOOK,
+    RECORDED,
+    SUBMISSION,
+    SUBMITTED,
+)
 
 
 @dataclass(frozen=True)
@@ -65,12 +71,12 @@ class Marked:
 
 
 def cells_of_lesson(db: Session, lesson: str) -> list[GradedCell]:
-    query = _cells_query().where(api.Assignment.__table__.c.name == lesson)
+    query = _cells_query().where(ASSIGNMENT.c.name == lesson)
     return [GradedCell(*row) for row in db.execute(query)]
 
 
 def find_cell(db: Session, cell_id: str) -> GradedCell:
-    if row := db.execute(_cells_query().where(_CELL.c.id == cell_id)).first():
+    if row := db.execute(_cells_query().where(CELL.c.id == cell_id)).first():
         return GradedCell(*row)
     raise Problem("The lesson no longer has this cell. Start again from the desk's first page.")
 
@@ -78,25 +84,22 @@ def find_cell(db: Session, cell_id: str) -> GradedCell:
 @cache
 def _cells_query() -> Any:
     """One query, where nbgrader's objects would make five for each of a marker's keys."""
-    notebook, lesson, twin = api.Notebook.__table__, api.Assignment.__table__, _CELL.alias()
-    tables = api.GradeCell.__table__, api.TaskCell.__table__
-    worths = [sql.select(t.c.max_score).where(t.c.id == _CELL.c.id) for t in tables]
-    points = sql.func.coalesce(*(each.scalar_subquery() for each in worths))
+    twin = CELL.alias()
     commented = sql.select(twin.c.id).where(
-        twin.c.notebook_id == _CELL.c.notebook_id,
-        twin.c.name == _CELL.c.name,
+        twin.c.notebook_id == CELL.c.notebook_id,
+        twin.c.name == CELL.c.name,
         twin.c.type.in_(["SolutionCell", "TaskCell"]),
     )
-    names = lesson.c.name, notebook.c.name, _CELL.c.name
-    query = sql.select(_CELL.c.id, *names, points, commented.limit(1).scalar_subquery())
-    query = query.select_from(_CELL.join(notebook).join(lesson))
-    return query.where(_CELL.c.type.in_(["GradeCell", "TaskCell"])).order_by(_CELL.c.id)
+    names = ASSIGNMENT.c.name, NOTEBOOK.c.name, CELL.c.name
+    query = sql.select(CELL.c.id, *names, POINTS, commented.limit(1).scalar_subquery())
+    query = query.select_from(CELLS.join(NOTEBOOK).join(ASSIGNMENT))
+    return query.where(CELL.c.type.in_(["GradeCell", "TaskCell"])).order_by(CELL.c.id)
 
 
 def _with_students(query: Any) -> Any:
-    query = query.add_columns(_SUBMISSION.c.student_id, RECORDED.c.stamp)
-    query = query.join(_NOTEBOOK, _NOTEBOOK.c.id == GRADE.c.notebook_id)
-    query = query.join(_SUBMISSION, _SUBMISSION.c.id == _NOTEBOOK.c.assignment_id)
+    query = query.add_columns(SUBMISSION.c.student_id, RECORDED.c.stamp)
+    query = query.join(SUBMITTED, SUBMITTED.c.id == GRADE.c.notebook_id)
+    query = query.join(SUBMISSION, SUBMISSION.c.id == SUBMITTED.c.assignment_id)
     return query.outerjoin(RECORDED, RECORDED.c.id == GRADE.c.notebook_id)
 
 
@@ -108,9 +111,9 @@ def read_marked(db: Session, cell: GradedCell, submitted: Collection[str]) -> li
     )
     query = _with_students(grades_query(cell.id)).outerjoin(COMMENT, is_its_comment)
     query = query.add_columns(
-        _NOTEBOOK.c.assignment_id, RECORDED.c.answers, COMMENT.c.manual_comment
+        SUBMITTED.c.assignment_id, RECORDED.c.answers, COMMENT.c.manual_comment
     )
-    query = query.where(GRADE.c.notebook_id.in_(submitted)).order_by(_SUBMISSION.c.student_id)
+    query = query.where(GRADE.c.notebook_id.in_(submitted)).order_by(SUBMISSION.c.student_id)
     return [
         _marked(row, cell, tuple(item.id for item in items_behind(row, rubric, cell.points)))
         for row in db.execute(query)
@@ -119,7 +122,7 @@ def read_marked(db: Session, cell: GradedCell, submitted: Collection[str]) -> li
 
 def _marked(row: Any, cell: GradedCell, items: tuple[str, ...]) -> Marked:
     bases, is_pending = Bases.read(row.answers) or Bases(), row.needs_manual_grade
-    is_pin = is_pending and cell.name in bases.pinned and row.manual_score == row.auto_score
+    is_pin = is_pending and bases.is_pin(cell.name, row.manual_score, row.auto_score)
     mark = None if is_pin else row.manual_score
     decision = Decision(
         items=items,

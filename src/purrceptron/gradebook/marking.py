@@ -7,14 +7,14 @@ does no harm, so a desk that lost the reply can ask again.
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
-from typing import Any
 
 import sqlalchemy as sql
 from sqlalchemy.orm import Session
 
 from purrceptron.course import Problem
-from purrceptron.gradebook.book import GIVEN, RECORDED, RUBRICS, lock, update_rows
-from purrceptron.gradebook.marked import COMMENT, GRADE, Decision, GradedCell, Marked, read_marked
+from purrceptron.gradebook.book import lock
+from purrceptron.gradebook.marked import Decision, GradedCell, Marked, read_marked
+from purrceptron.gradebook.rows import Values, replace_rows, update_rows
 from purrceptron.gradebook.rubric import (
     ADJUSTMENT,
     Item,
@@ -24,6 +24,7 @@ from purrceptron.gradebook.rubric import (
     points_behind,
     read_rubric,
 )
+from purrceptron.gradebook.tables import COMMENT, GIVEN, GRADE, RECORDED, RUBRICS
 
 MAX_ITEMS, MAX_COMMENT = 50, 10_000
 
@@ -97,7 +98,7 @@ def _write_scores(
         )
         given.append(_given(each.id, score, points, wanted, marker))
     update_rows(db, GRADE, grades)
-    _replace_given(db, given)
+    replace_rows(db, GIVEN, given)
     listed = _as_markdown(rubric.chosen(wanted.items), wanted.adjustment)
     _copy_for_formgrader(db, cell, {each.submitted: listed for each in due})
 
@@ -117,7 +118,7 @@ def _pin(db: Session, marked: Marked, cell: GradedCell) -> float | None:
 
 def _given(
     grade: str, score: float | None, points: float, decision: Decision, marker: str
-) -> dict[str, Any]:
+) -> Values:
     return {
         "id": grade,
         "score": score,
@@ -129,14 +130,9 @@ def _given(
     }
 
 
-def _replace_given(db: Session, rows: list[dict[str, Any]]) -> None:
-    db.execute(sql.delete(GIVEN).where(GIVEN.c.id.in_([row["id"] for row in rows])))
-    db.execute(sql.insert(GIVEN), rows)
-
-
 def sign(db: Session, cell: GradedCell, marked: Marked, marker: str) -> None:
     """Record who let a score stand as it was."""
-    _replace_given(db, [_given(marked.id, marked.mark, cell.points, marked.decision, marker)])
+    replace_rows(db, GIVEN, [_given(marked.id, marked.mark, cell.points, marked.decision, marker)])
 
 
 def _write_comment(db: Session, cell: GradedCell, due: list[Marked], comment: str) -> None:
@@ -203,8 +199,7 @@ def change_direction(db: Session, cell: GradedCell, counts_down: bool) -> int:
 
 def _change_rubric(db: Session, cell: GradedCell, old: Rubric, new: Rubric) -> int:
     """Work out again every mark that rests on it. One that awaits a review still does."""
-    db.execute(sql.delete(RUBRICS).where(RUBRICS.c.id == cell.id))
-    db.execute(sql.insert(RUBRICS).values(id=cell.id, rubric=new.as_text()))
+    replace_rows(db, RUBRICS, [{"id": cell.id, "rubric": new.as_text()}])
     grades, given, texts = [], [], {}
     for row in db.execute(grades_query(cell.id).where(GIVEN.c.ticked != "")).all():
         if not (before := items_behind(row, old, cell.points)):

@@ -3,26 +3,21 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from functools import cached_property
 from typing import Any, NamedTuple
 
-from nbgrader.api import Comment, Grade, SubmittedAssignment, SubmittedNotebook
+import sqlalchemy as sql
 from sqlalchemy.orm import Session
 
 from purrceptron.gradebook.basis import Bases
-from purrceptron.gradebook.book import (
-    FEW,
-    PENALTIES,
-    RECORDED,
-    graded_cells,
-    notebooks_of,
-    our_rows,
-    submissions,
-)
+from purrceptron.gradebook.rows import NotebookRow, has_table, if_few, notebooks_of, submitted_query
+from purrceptron.gradebook.tables import COMMENT, GRADE, PENALTIES, RECORDED, SUBMISSION, SUBMITTED
 
 
 class Score(NamedTuple):
     value: float  # what counts
     auto: float | None
+    extra: float  # the extra credit within the value
     by_hand: bool  # it has a mark or extra credit from staff
     pending: bool
 
@@ -33,20 +28,23 @@ class NotebookEntry:
 
     id: str
     penalty: float | None
-    recorded: Any  # our row for it, if any
-    worked_out: Any  # our row for its penalty, if any
+    stamp: str | None = None  # of the result that it holds
+    stored_bases: str | None = None
+    was_worked_out: bool = False  # we have saved a penalty for it
+    worked_out: float | None = None  # the last that we saved
     scores: dict[str, Score] = field(default_factory=dict)
     comments: dict[str, str] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def bases(self) -> Bases:
-        return Bases.read(self.recorded.answers if self.recorded else None) or Bases()
+        return Bases.read(self.stored_bases) or Bases()
 
 
 @dataclass
 class Entry:
     """One submission."""
 
+    id: str = ""
     timestamp: datetime | None = None  # UTC
     extension: timedelta | None = None
     seconds_late: float = 0
@@ -60,43 +58,72 @@ class Marks:
 
 
 def read_marks(db: Session | None, lesson: str, only: Collection[str] = ()) -> Marks:
-    """Everyone's. With `only`, others may be left out, which is quicker for a few students."""
-    marks = Marks()
-    for notebook in notebooks_of(db, lesson) if db else []:
-        assert db
-        marks.points[notebook.name] = {cell.name: cell.max_score for cell in graded_cells(notebook)}
-        recorded, worked_out = our_rows(db, RECORDED, notebook), our_rows(db, PENALTIES, notebook)
-        columns = SubmittedNotebook.id, SubmittedNotebook.late_submission_penalty
-        times = SubmittedAssignment.timestamp, SubmittedAssignment.extension
-        due, by_id = notebook.assignment.duedate, {}
-        query = submissions(db, notebook, *columns, *times, only=only)
-        for student, row, penalty, time, extension in query:
-            late = (time - due - (extension or timedelta())).total_seconds() if due and time else 0
-            entry = marks.entries.setdefault(student, Entry(time, extension, max(late, 0)))
-            by_id[row] = NotebookEntry(row, penalty, recorded.get(row), worked_out.get(row))
-            entry.notebooks[notebook.name] = by_id[row]
-        _read_cells(db, notebook, by_id)
+    """Those of the students in `only`, or else everyone's."""
+    marks, wanted = Marks(), set(only)
+    if db is None:
+        return marks
+    for notebook in notebooks_of(db, lesson):
+        marks.points[notebook.name] = notebook.points
+        columns = SUBMITTED.c.late_submission_penalty, *SUBMISSION.c["id", "timestamp", "extension"]
+        query = submitted_query(notebook, *columns).where(if_few(SUBMISSION.c.student_id, wanted))
+        by_id = {}
+        for student, submitted, penalty, submission, time, extension in db.execute(query):
+            if student in wanted or not wanted:
+                late = _seconds_late(time, notebook.due, extension)
+                entry = marks.entries.setdefault(student, Entry(submission, time, extension, late))
+                by_id[submitted] = NotebookEntry(submitted, penalty)
+                entry.notebooks[notebook.name] = by_id[submitted]
+        if by_id:
+            _read_our_rows(db, notebook, by_id)
+            _read_cells(db, notebook, by_id)
     return marks
 
 
-def _read_cells(db: Session, notebook: Any, by_id: dict[str, NotebookEntry]) -> None:
-    names = {cell.id: cell.name for cell in [*graded_cells(notebook), *notebook.solution_cells]}
+def _seconds_late(
+    time: datetime | None, due: datetime | None, extension: timedelta | None
+) -> float:
+    if not (time and due):
+        return 0
+    return max((time - due - (extension or timedelta())).total_seconds(), 0)
 
-    def rows(table: Any, *columns: Any) -> Iterator[Any]:
-        # These tables are indexed by cell alone: a join would scan them once for each student.
-        query = db.query(table.notebook_id, table.cell_id, *columns)
-        if len(by_id) <= FEW:
-            query = query.filter(table.notebook_id.in_(by_id))
-        for submitted, cell, *values in query.filter(table.cell_id.in_(names)).yield_per(2000):
-            if submitted in by_id:
-                yield by_id[submitted], names[cell], *values
 
-    columns = Grade.auto_score, Grade.manual_score, Grade.extra_credit, Grade.needs_manual_grade
-    for entry, cell, value, auto, mark, extra, pending in rows(Grade, Grade.score, *columns):
-        if pending and mark is not None and mark == auto and cell in entry.bases.pinned:
-            mark = None
-        by_hand = mark is not None or (bool(extra) and auto is not None)
-        entry.scores[cell] = Score(value, auto, by_hand, pending)
-    for entry, cell, comment in rows(Comment, Comment.manual_comment):
-        if comment:
-            entry.comments[cell] = comment
+def _read_our_rows(db: Session, notebook: NotebookRow, by_id: dict[str, NotebookEntry]) -> None:
+    def rows(table: sql.Table) -> Iterator[Any]:
+        query = sql.select(table).join(SUBMITTED, SUBMITTED.c.id == table.c.id)
+        query = query.where(SUBMITTED.c.notebook_id == notebook.id, if_few(table.c.id, by_id))
+        if has_table(db, table):
+            yield from (row for row in db.execute(query) if row[0] in by_id)
+
+    for submitted, stamp, bases in rows(RECORDED):
+        by_id[submitted].stamp, by_id[submitted].stored_bases = stamp, bases
+    for submitted, penalty in rows(PENALTIES):
+        by_id[submitted].was_worked_out, by_id[submitted].worked_out = True, penalty
+
+
+def _read_cells(db: Session, notebook: NotebookRow, by_id: dict[str, NotebookEntry]) -> None:
+    names = {cell.id: cell.name for cell in notebook.cells}
+
+    def of_notebook(table: sql.Table, *columns: str) -> Any:
+        # These tables are indexed by cell first: a join would scan them once for each student.
+        query = sql.select(*table.c["notebook_id", "cell_id", *columns])
+        query = query.where(table.c.cell_id.in_(names), if_few(table.c.notebook_id, by_id))
+        return query.execution_options(yield_per=2000)
+
+    grades = of_notebook(GRADE, "auto_score", "manual_score", "extra_credit", "needs_manual_grade")
+    for submitted, cell, auto, mark, extra, pending in db.execute(grades):
+        if entry := by_id.get(submitted):
+            if pending and mark is not None and entry.bases.is_pin(names[cell], mark, auto):
+                mark = None
+            entry.scores[names[cell]] = _score(auto, mark, extra or 0.0, pending)
+    comments = of_notebook(COMMENT, "manual_comment").where(COMMENT.c.manual_comment != "")
+    for submitted, cell, comment in db.execute(comments):
+        if entry := by_id.get(submitted):
+            entry.comments[names[cell]] = comment
+
+
+def _score(auto: float | None, mark: float | None, extra: float, pending: bool) -> Score:
+    """As in nbgrader, extra credit counts only beside a score."""
+    given = auto if mark is None else mark
+    if given is None:
+        return Score(0.0, auto, extra, by_hand=False, pending=pending)
+    return Score(given + extra, auto, extra, mark is not None or bool(extra), pending)

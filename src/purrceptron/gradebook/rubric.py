@@ -7,18 +7,10 @@ from math import fsum
 from typing import Any
 
 import sqlalchemy as sql
-from nbgrader.api import Grade, SubmittedNotebook
 from sqlalchemy.orm import Session
 
-from purrceptron.gradebook.book import (
-    FEW,
-    GIVEN,
-    RUBRICS,
-    graded_cells,
-    has_table,
-    notebooks_of,
-    submissions,
-)
+from purrceptron.gradebook.rows import has_table, if_few, notebooks_of, submitted_query
+from purrceptron.gradebook.tables import GIVEN, GRADE, RUBRICS, SUBMISSION
 
 ADJUSTMENT = "Adjusted for this answer."
 
@@ -60,10 +52,9 @@ def read_rubric(db: Session, cell_id: str) -> Rubric:
 
 def grades_query(cell_id: str) -> sql.Select[Any]:
     """A cell's grades, each with how the desk came to its score, if it did."""
-    grade = Grade.__table__
     given = [column for column in GIVEN.c if column.name != "id"]
-    both = grade.outerjoin(GIVEN, GIVEN.c.id == grade.c.id)
-    return sql.select(grade, *given).select_from(both).where(grade.c.cell_id == cell_id)
+    both = GRADE.outerjoin(GIVEN, GIVEN.c.id == GRADE.c.id)
+    return sql.select(GRADE, *given).select_from(both).where(GRADE.c.cell_id == cell_id)
 
 
 def points_behind(row: Any, points: float) -> float:
@@ -94,17 +85,15 @@ def applied_items(
     if db is None or not has_table(db, GIVEN):
         return applied
     for notebook in notebooks_of(db, lesson):
-        rubrics = [(cell, read_rubric(db, cell.id)) for cell in graded_cells(notebook)]
+        rubrics = [(cell, read_rubric(db, cell.id)) for cell in notebook.graded_cells]
         if not (rubrics := [(cell, rubric) for cell, rubric in rubrics if rubric.items]):
             continue
-        query = submissions(db, notebook, SubmittedNotebook.id, only=only)
-        students = {submitted: student for student, submitted in query}
+        query = submitted_query(notebook).where(if_few(SUBMISSION.c.student_id, only))
+        students = {submitted: student for student, submitted in db.execute(query)}
         for cell, rubric in rubrics:
-            grades = grades_query(cell.id)
-            if len(students) <= FEW:
-                grades = grades.where(Grade.notebook_id.in_(students))
-            for row in db.execute(grades):
-                items = items_behind(row, rubric, cell.max_score)
+            grades = grades_query(cell.id).where(if_few(GRADE.c.notebook_id, students))
+            for row in db.execute(grades.where(GIVEN.c.ticked != "")):
+                items = items_behind(row, rubric, cell.points)
                 if items and not row.needs_manual_grade and row.notebook_id in students:
                     items += (Item("", row.adjustment, ADJUSTMENT),) if row.adjustment else ()
                     of_student = applied.setdefault(students[row.notebook_id], {})

@@ -5,7 +5,6 @@ from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo, available_timezones
 
 from dateutil import parser, tz  # type: ignore[import-untyped]
-from nbgrader.utils import parse_utc
 
 from purrceptron.course import Problem
 
@@ -22,9 +21,21 @@ _WEEKDAY = re.compile(r"\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*", re.IGNORECASE)
 
 def read_timestamp(text: datetime | str | None) -> datetime | None:
     """As nbgrader reads one, in UTC, except that a closing ` -0500` is not 500 seconds."""
-    if isinstance(text, str):
-        text = re.sub(r" (?=[+-](0\d|1[0-4])(:?[0-5]\d)?$)", "", text)
-    time: datetime | None = parse_utc(text)
+    time = _stamped(text) if isinstance(text, str) else text
+    if time is None or time.tzinfo is None:
+        return time
+    return time.astimezone(UTC).replace(tzinfo=None)
+
+
+def _stamped(text: str) -> datetime:
+    text = re.sub(r" (?=[+-](0\d|1[0-4])(:?[0-5]\d)?$)", "", text)
+    zones = {}
+    if text.count(" ") == 2:
+        # nbgrader takes a third word for the zone: its name, or its offset in seconds.
+        clock, _, word = text.rpartition(" ")
+        zones["TZ"] = int(word) if re.fullmatch(r"[+-]?\d+", word) else tz.gettz(word)
+        text = f"{clock} TZ"
+    time: datetime = parser.parse(text, tzinfos=zones)
     return time
 
 

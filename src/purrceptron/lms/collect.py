@@ -4,19 +4,18 @@ import calendar
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal
-
-from nbgrader.api import Student
+from typing import Literal
 
 from purrceptron.course import Course, Problem
 from purrceptron.course.collected import Clock, Lms, Record, read_record, write_record
 from purrceptron.gradebook import open_gradebook
+from purrceptron.gradebook.roster import Person, enrol, read_roster
 from purrceptron.gradebook.times import read_timestamp
 from purrceptron.lms import attempts
 from purrceptron.lms.entries import open_download
 from purrceptron.lms.extract import Extracted, extract
 from purrceptron.lms.history import read_history, write_history
-from purrceptron.lms.identity import Person, identify
+from purrceptron.lms.identity import identify
 from purrceptron.lms.uploads import Sorter, Upload
 from purrceptron.lms.worksheet import Worksheet, as_moodle_writes
 from purrceptron.lms.wrong_lesson import lesson_it_looks_like
@@ -59,7 +58,7 @@ def collect(
     submitted = {s: read_record(course.submitted(s, lesson)) for s in course.students(lesson)}
 
     with open_download(path) as entries, open_gradebook(course) as book:
-        roster = dict.fromkeys([*students, *submitted], Person()) | _read_roster(book)
+        roster = dict.fromkeys([*students, *submitted], Person()) | read_roster(book.db)
         sorter = Sorter(lesson, course.lessons(), roster.keys(), path.stem, source)
         uploads, strays = sorter.sort(entries)
         unplaced = [f"{name}: its name does not say whose it is" for name in strays]
@@ -99,7 +98,8 @@ def collect(
             except OSError as error:
                 unplaced.append(f"{upload.name or student}: it cannot be stored ({error})")
                 attempts.recover(target)
-        _enrol(book, collected)
+        enrol(book.db, {each.student: _as_person(each) for each in collected})
+        book.db.commit()
     return collected, unplaced
 
 
@@ -211,26 +211,13 @@ def _timestamp(extracted: Extracted) -> int:
     return calendar.timegm(time.timetuple()) if time else 0
 
 
-def _read_roster(book: Any) -> dict[str, Person]:
-    columns = Student.first_name, Student.last_name, Student.email, Student.lms_user_id
-    rows = book.db.query(Student.id, *columns)
-    return {student: Person(*(each or "" for each in details)) for student, *details in rows}
-
-
-def _enrol(book: Any, collected: list[Collected]) -> None:
-    """Fill in what the roster lacks, in one transaction. What it has is the instructor's."""
-    rows = {row.id: row for row in book.db.query(Student)}
-    user_ids = {row.lms_user_id for row in rows.values()}
-    for each in collected:
-        record = each.record
-        row = rows.get(each.student) or Student(id=each.student)
-        book.db.add(row)
-        name = each.upload.full_name or record.name
-        if name not in ("", each.student) and not (row.first_name or row.last_name):
-            # No rule splits every full name rightly, so it is kept whole.
-            row.first_name, row.last_name = "", name
-        row.email = row.email or each.upload.email or None
-        named_by_canvas = record.lms == "canvas" and (record.lms_id or "").isdigit()
-        if named_by_canvas and not row.lms_user_id and record.lms_id not in user_ids:
-            row.lms_user_id = record.lms_id
-    book.db.commit()
+def _as_person(collected: Collected) -> Person:
+    record = collected.record
+    # No rule splits every full name rightly, so it is kept whole.
+    name = collected.upload.full_name or record.name
+    user_id = record.lms_id or ""
+    return Person(
+        last_name="" if name == collected.student else name,
+        email=collected.upload.email,
+        lms_user_id=user_id if record.lms == "canvas" and user_id.isdigit() else "",
+    )

@@ -5,28 +5,14 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import count
 
 from purrceptron.course.collected import Record
+from purrceptron.gradebook.roster import Person
 from purrceptron.lms.uploads import Upload
 from purrceptron.lms.worksheet import as_moodle_writes
 
 _MAX_ID_BYTES = 120
-
-
-@dataclass(frozen=True, slots=True)
-class Person:
-    """A line of the roster."""
-
-    first_name: str = ""
-    last_name: str = ""
-    email: str = ""
-    lms_user_id: str = ""
-
-    @property
-    def name(self) -> str:
-        return f"{self.first_name} {self.last_name}".strip()
 
 
 def letters(text: str) -> str:
