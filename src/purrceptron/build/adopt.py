@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 
 from nbgrader.api import Gradebook
@@ -16,20 +17,27 @@ from purrceptron.build.lesson import Built
 from purrceptron.course import Course, Problem, write_atomically
 from purrceptron.course.files import is_litter
 from purrceptron.course.folder import PRIVATE, STEPS
+from purrceptron.course.master import Master
 from purrceptron.course.outputs import keep_out_of_git
 from purrceptron.course.settings import CONFIG
 from purrceptron.grade.exam import exam_of
 from purrceptron.grade.worker import Worker
 from purrceptron.gradebook.basis import bases_in
 from purrceptron.recover.submission import read_submission
+from purrceptron.run.runner import libraries_in
 from purrceptron.sandbox.confine import obstacle
 from purrceptron.sandbox.stage import link
 
 _PLUG = """
 # Gives nbgrader's commands and Formgrader's buttons Purrceptron's build, grader and feedback.
-from purrceptron.plugins import configure  # noqa: E402
+try:
+    from purrceptron.plugins import configure
+except ModuleNotFoundError as error:  # after an error, nbgrader would drop the settings above
+    import sys
 
-configure(get_config(), __file__)  # noqa: F821
+    print(f"{error}, so this nbgrader uses its own grader, unconfined.", file=sys.stderr)
+else:
+    configure(get_config(), __file__)  # noqa: F821
 """
 # The course's own settings, without our plug, in a folder of their own.
 _STOCK = """
@@ -61,6 +69,14 @@ def plug_in(course: Course) -> None:
     if b"purrceptron.plugins" not in text:
         write_atomically(path.resolve(), text + b"\n" + _PLUG.encode())
     keep_out_of_git(course, course.root / PRIVATE)
+
+
+def missing_libraries(master: Master) -> list[str]:
+    """Without these both graders fail the same tests, so that their agreement would say nothing."""
+    code = "\n".join(cell["source"] for cell in master.cells if cell["cell_type"] == "code")
+    imported = {name.partition(".")[0] for name in libraries_in(code, master.files)}
+    own = {part.removesuffix(".py") for name in master.files for part in name.split("/")}
+    return sorted(name for name in imported - own if not (name in sys.modules or find_spec(name)))
 
 
 def compare(course: Course, built: Built) -> Comparison:

@@ -15,7 +15,13 @@ from nbformat.v4 import new_markdown_cell, new_notebook
 from purrceptron.build.portable import portable
 from purrceptron.build.renew import read_files
 from purrceptron.build.update import record_new_course
-from purrceptron.build.workspace import read_record, renew_lesson, renew_welcome
+from purrceptron.build.workspace import (
+    RECORD,
+    read_record,
+    renew_lesson,
+    renew_welcome,
+    workspace_for,
+)
 from purrceptron.cats.chosen import as_problem, chosen_files, lr_utils
 from purrceptron.cats.settings import has_cats
 from purrceptron.cats.store import home
@@ -23,6 +29,8 @@ from purrceptron.course import PACKAGE, PACKAGED, Course, Problem, write_atomica
 from purrceptron.course.cells import title_of
 from purrceptron.course.files import files_in
 from purrceptron.course.limits import Limits
+from purrceptron.course.outputs import require_outside
+from purrceptron.course.settings import CONFIG
 from purrceptron.recover.identify import lessons_in
 from purrceptron.selfcheck.lesson import FILE, Lesson
 
@@ -57,6 +65,33 @@ def course_above(here: Path) -> Path | None:
     )
 
 
+def workspace_called(name: str, here: Path) -> Path:
+    """The folder for `lab` to fill. With no name, it is the usual one."""
+    folder = (here / name).resolve() if name else workspace_for(here)
+    for root in (each for each in folder.parents if (each / CONFIG).is_file()):
+        require_outside(Course(root), folder)
+    if not name or (folder / RECORD).is_file():
+        return folder
+    if folder.is_file() or (folder / FILE).is_file() or _is_lesson(name, here):
+        mistaken = "a lesson or a file"
+    elif (folder / CONFIG).is_file() and (folder / "source").is_dir():
+        mistaken = "the course itself"
+    else:
+        return folder
+    raise Problem(
+        f"{name} is {mistaken}, and `lab` takes a folder to copy all the lessons to. "
+        "Run `purrceptron lab` alone, and choose a lesson on its welcome page."
+    )
+
+
+def _is_lesson(name: str, here: Path) -> bool:
+    try:
+        Course(course_above(here) or PACKAGED).lessons([name])
+    except Problem:
+        return False
+    return name == Path(name).name  # a path such as groups/2 is meant as a folder
+
+
 def fill_workspace(
     folder: Path, here: Path, wanted: Sequence[str] = (), is_dry_run: bool = False
 ) -> list[str]:
@@ -88,12 +123,9 @@ def _welcome(lessons: list[Lesson]) -> bytes:
             rows.append(
                 f"| [{title_of(notebook) or name}]({link}) | {len(lesson.exercises_of(name))} |"
             )
-    text = (
-        Path(__file__)
-        .with_name("welcome.md")
-        .read_text("utf-8")
-        .replace("LESSONS", "\n".join(rows))
-    )
+    text = "\n".join(["| Lesson | Exercises |", "|:--|--:|", *rows])
+    if any(lesson.checked for lesson in lessons):  # an adopted course has no checks, and no cats
+        text = Path(__file__).with_name("welcome.md").read_text("utf-8").replace("LESSONS", text)
     first = next(iter(lessons[0].notebooks.values()))
     metadata = {"kernelspec": first["metadata"]["kernelspec"]}
     return json.dumps(

@@ -2,9 +2,10 @@
 
 import itertools
 import os
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import click
 
@@ -14,12 +15,13 @@ from purrceptron.course.settings import CONFIG
 
 T = TypeVar("T")
 DEMO_LESSON, DEMO_STUDENTS = "02_logistic_regression", 72
+_COLLECT_NEXT = "Next: `purrceptron collect LESSON PATH`."
 
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 def init(folder: Path) -> None:
-    """Make a new course folder."""
+    """Make a course folder with our lessons, to teach them."""
     from purrceptron.build.copies import new_course
 
     course = new_course(folder)
@@ -36,7 +38,9 @@ def build(lessons: tuple[str, ...], check: bool) -> None:
     if not check:
         with course.lock():
             _build(course, course.lessons(lessons))
-    elif not all([_audit(course, name) for name in course.lessons(lessons)]):  # noqa: C419
+        return
+    faulty = [name for name in course.lessons(lessons) if not _audit(course, name)]
+    if faulty:
         raise SystemExit(1)
 
 
@@ -69,6 +73,8 @@ def adopt(lessons: tuple[str, ...]) -> None:
 
     It builds each assignment, grades its master and its blank with both graders, and lists the
     cells where they differ. The gradebook and its marks stay. Exits 1 unless all agree.
+
+    The libraries that the assignments import must be installed beside Purrceptron.
     """
     from purrceptron.build.adopt import plug_in
 
@@ -77,38 +83,50 @@ def adopt(lessons: tuple[str, ...]) -> None:
     course = Course.here()
     with course.lock():
         outcomes = [_adopt(course, name) for name in course.lessons(lessons)]
-        if not any(is_built for is_built, _ in outcomes):
+        if all(each == "refused" for each in outcomes):
             raise Problem("No assignment could be built, so the course stays as it was.")
         plug_in(course)
-    click.echo(f"Purrceptron is plugged into {CONFIG}. Next: `purrceptron grade`.")
-    if not all(agrees for _, agrees in outcomes):
+    click.echo(f"Purrceptron is plugged into {CONFIG}.")
+    if any(each != "agreed" for each in outcomes):
+        click.echo("Next: look into what is listed above, and run `purrceptron adopt` again.")
         raise SystemExit(1)
+    has_work = any(course.students(name) for name in course.lessons())
+    click.echo("Next: `purrceptron grade`." if has_work else _COLLECT_NEXT)
 
 
-def _adopt(course: Course, name: str) -> tuple[bool, bool]:
-    """Whether it was built, and whether the graders agree on it."""
+def _adopt(course: Course, name: str) -> Literal["refused", "built", "agreed"]:
     from purrceptron.build import lesson as building
-    from purrceptron.build.adopt import compare
+    from purrceptron.build.adopt import compare, missing_libraries
 
-    built = None
     try:
-        ready = building.build(course, name)
-        building.install(course, [ready])
-        built = ready
-        echo_lines(built.lines())
+        built = building.build(course, name)
+        building.install(course, [built])
+    except Problem as problem:
+        click.echo(str(problem))
+        return "refused"
+    echo_lines(built.lines())
+    if missing := ", ".join(missing_libraries(built.master)):
+        echo_lines([f"  It imports what {sys.executable} lacks: {missing}. Install that there."])
+        if built.lesson.unproved:
+            click.echo("  The master fails tests, so the graders were not compared.")
+            return "built"
+    try:
         comparison = compare(course, built)
     except Problem as problem:
-        click.echo(f"  {problem}" if built else str(problem))
-        return built is not None, False
+        click.echo(f"  {problem}")
+        return "built"
     agreed = f"Both graders agree on all {comparison.cells} cells, for the master and the blank."
     echo_lines(f"  {line}" for line in comparison.differences or [agreed])
-    return True, not comparison.differences
+    return "built" if comparison.differences else "agreed"
 
 
 @click.command()
 @click.argument("lesson")
 def handout(lesson: str) -> None:
-    """Zip a lesson for an LMS or Colab. It needs no purrceptron."""
+    """Zip a lesson for an LMS or Colab.
+
+    Students need not install Purrceptron. LESSON is its number or its folder's name.
+    """
     from purrceptron.build import copies
     from purrceptron.course.master import read_master, released
 
@@ -133,13 +151,14 @@ def grade(lessons: tuple[str, ...], no_sandbox: bool, **options: Any) -> None:
     """Grade the submissions that are new or changed."""
     course = Course.here()
     names = course.lessons(lessons)
-    names = names if lessons else [name for name in names if course.students(name)]
-    if not names:
-        click.echo("There is nothing in submitted/. Next: `purrceptron collect LESSON PATH`.")
+    handed_in = [name for name in names if course.students(name)]
+    if not (lessons or handed_in):
+        click.echo(f"There is nothing in submitted/. {_COLLECT_NEXT}")
         return
     with course.lock():
-        whole = _grade(course, names, sandbox=not no_sandbox, **options)
-    click.echo("Next: `purrceptron mark`, then `purrceptron feedback`.")
+        whole = _grade(course, names if lessons else handed_in, sandbox=not no_sandbox, **options)
+    mark_next = "Next: `purrceptron mark`, then `purrceptron feedback`."
+    click.echo(mark_next if handed_in else _COLLECT_NEXT)
     if not whole:
         raise SystemExit(1)
 
@@ -159,21 +178,30 @@ def _grade(course: Course, lessons: Sequence[str], **options: Any) -> bool:
 def release(lesson: str, students: tuple[str, ...]) -> None:
     """Let held work count as it is scored and marked now.
 
-    It stays released until the work changes. To give other scores, use `mark`.
+    It stays released until the work changes. To give other scores, use `mark`. To give a lesson
+    to students, use `handout`.
     """
     from purrceptron import gradebook
     from purrceptron.course.results import read_result
     from purrceptron.grade.standing import standings
+    from purrceptron.grade.status import WITHOUT_GRADE
 
     course = Course.here()
     (lesson,) = course.lessons([lesson])
     with course.lock():
         statuses = {each.student: each.status for each in standings(course, lesson, students)}
-        for student in (each for each in students if statuses.get(each) != "needs_review"):
-            status = statuses.get(student, "not in the course")
-            raise Problem(
-                f"{student} is not held for {lesson}, but {status}. Nothing was released."
-            )
+        for student in students:
+            if student not in statuses:
+                raise Problem(
+                    f"There is no student {student}, so nothing was released. "
+                    "See the ids in submitted/."
+                )
+            if statuses[student] != "needs_review":
+                instead = WITHOUT_GRADE.get(statuses[student], "It already has a grade.")
+                raise Problem(
+                    f"The work of {student} for {lesson} is not held, so nothing was released. "
+                    f"{instead}"
+                )
         with gradebook.open_gradebook(course) as book:
             for student in students:
                 result = read_result(course.autograded(student, lesson))
@@ -197,13 +225,11 @@ def _progress(items: Iterator[T], label: str, total: int) -> Iterable[T]:
 @click.command()
 @click.argument("folder", metavar="[DIR]", required=False, type=click.Path(path_type=Path))
 def demo(folder: Path | None) -> None:
-    """See the whole loop on a generated class, in a new course folder."""
+    """See the whole loop on a generated class.
+
+    It makes a new course in DIR, by default purrceptron-demo/.
+    """
     from purrceptron.build.copies import new_course
-    from purrceptron.build.sample_answers import sample_answers
-    from purrceptron.build.samples import generate
-    from purrceptron.course.cells import sources
-    from purrceptron.course.master import read_master
-    from purrceptron.course.results import read_result
     from purrceptron.pages.feedback import write_feedback
     from purrceptron.pages.report import write_report
     from purrceptron.sandbox.confine import obstacle
@@ -215,21 +241,12 @@ def demo(folder: Path | None) -> None:
     course = new_course(folder)
     click.echo(f"Made a course in {folder}.")
     _build(course, [DEMO_LESSON])
-    (model_answer,) = sources(read_master(course, DEMO_LESSON).cells, "answer")
-    written = sample_answers(model_answer, DEMO_STUDENTS)
-    for sample in generate(course, DEMO_LESSON, DEMO_STUDENTS, written=written):
-        place = course.submitted(sample.student, DEMO_LESSON)
-        write_atomically(place / f"{DEMO_LESSON}.ipynb", sample.notebook)
+    _hand_in_samples(course)
     click.echo(f"Generated {DEMO_STUDENTS} submissions: right, wrong in known ways, and blank.")
     # The code is our own, so it may run where nothing can be confined.
     whole = _grade(course, [DEMO_LESSON], sandbox=not obstacle())
-    results = [read_result(course.autograded(s, DEMO_LESSON)) for s in course.students(DEMO_LESSON)]
-    found = {
-        e.name: (r.student, e) for r in results if r for e in r.exercises if e.status == "failed"
-    }
     click.echo("\nSome of what it found:")
-    for student, exercise in list(found.values())[:4]:
-        click.echo(f"  {student}, {exercise.name}: {exercise.cause}")
+    echo_lines(_mistakes_found(course)[:4])
     write_feedback(course, [DEMO_LESSON])
     report = write_report(course, [DEMO_LESSON])
     click.echo(f"\nThe class report:  {folder / report.name}")
@@ -238,3 +255,29 @@ def demo(folder: Path | None) -> None:
     click.echo(f"Next: open the report. Then change to {folder}, and run `purrceptron mark`.")
     if not whole:
         raise SystemExit(1)
+
+
+def _hand_in_samples(course: Course) -> None:
+    from purrceptron.build.sample_answers import sample_answers
+    from purrceptron.build.samples import generate
+    from purrceptron.course.cells import sources
+    from purrceptron.course.master import read_master
+
+    (model_answer,) = sources(read_master(course, DEMO_LESSON).cells, "answer")
+    written = sample_answers(model_answer, DEMO_STUDENTS)
+    for sample in generate(course, DEMO_LESSON, DEMO_STUDENTS, written=written):
+        place = course.submitted(sample.student, DEMO_LESSON)
+        write_atomically(place / f"{DEMO_LESSON}.ipynb", sample.notebook)
+
+
+def _mistakes_found(course: Course) -> list[str]:
+    """One for each exercise that someone got wrong."""
+    from purrceptron.course.results import read_result
+
+    found = {}
+    for student in course.students(DEMO_LESSON):
+        result = read_result(course.autograded(student, DEMO_LESSON))
+        for exercise in result.exercises if result else []:
+            if exercise.status == "failed":
+                found[exercise.name] = f"  {student}, {exercise.name}: {exercise.cause}"
+    return list(found.values())

@@ -10,9 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from purrceptron.cli.echo import echo_lines
-from purrceptron.course import Course, Problem
-from purrceptron.course.outputs import require_outside
-from purrceptron.course.settings import CONFIG
+from purrceptron.course import Problem
 
 if TYPE_CHECKING:
     from purrceptron.course.results import Result
@@ -25,14 +23,12 @@ def lab(arguments: tuple[str, ...]) -> None:
 
     They are copied to DIR, by default workspace/. Your work there is never overwritten.
     """
-    from purrceptron.build.copies import fill_workspace
-    from purrceptron.build.workspace import WELCOME, workspace_for
+    from purrceptron.build.copies import fill_workspace, workspace_called
+    from purrceptron.build.workspace import WELCOME
 
     options = list(arguments)
-    named = options and not options[0].startswith("-")
-    folder = Path(options.pop(0)).resolve() if named else workspace_for(Path.cwd())
-    for root in (each for each in folder.parents if (each / CONFIG).is_file()):
-        require_outside(Course(root), folder)
+    is_named = options and not options[0].startswith("-")
+    folder = workspace_called(options.pop(0) if is_named else "", Path.cwd())
     echo_lines(fill_workspace(folder, Path.cwd()))
     click.echo(f"Your workspace is {folder}. Press Ctrl-C twice to close JupyterLab.")
 
@@ -55,17 +51,18 @@ def lab(arguments: tuple[str, ...]) -> None:
 def check(notebooks: tuple[Path, ...], as_json: bool) -> None:
     """Check saved notebooks as the grader would, without its hidden tests.
 
-    With no notebook, show your progress over the workspace. Exits with 1 unless everything passes.
+    Name notebooks or their folders, or nothing to see your progress over the workspace. Exits
+    with 1 unless everything passes.
     """
-    from purrceptron.build.workspace import is_spare, workspace_for
     from purrceptron.cats.settings import data_files
-    from purrceptron.grade.own_work import check_notebooks, notebooks_in
+    from purrceptron.grade.own_work import check_notebooks
 
-    places = notebooks or (Path.cwd() if notebooks_in(Path.cwd()) else workspace_for(Path.cwd()),)
-    paths = [path for each in places for path in (notebooks_in(each) if each.is_dir() else [each])]
-    paths = [path for path in paths if path in notebooks or not is_spare(path)] or paths
+    paths = _to_check(notebooks)
     if not paths:
-        raise Problem("There is no lesson here. Name a notebook, or start with `purrceptron lab`.")
+        raise Problem(
+            "There is no lesson here. Name your notebook or your workspace, or start with "
+            "`purrceptron lab`."
+        )
     results = list(check_notebooks(paths, data_files))
     if as_json:
         click.echo(json.dumps([result.as_json() for result in results], indent=1))
@@ -73,6 +70,16 @@ def check(notebooks: tuple[Path, ...], as_json: bool) -> None:
         click.echo("\n".join(map(_described, results, paths)))
     if any(r.status != "graded" or any(e.status != "passed" for e in r.exercises) for r in results):
         raise SystemExit(1)
+
+
+def _to_check(named: tuple[Path, ...]) -> list[Path]:
+    from purrceptron.build.workspace import is_spare, workspace_for
+    from purrceptron.grade.own_work import notebooks_in
+
+    paths = [path for each in named for path in (notebooks_in(each) if each.is_dir() else [each])]
+    if not named:
+        paths = notebooks_in(Path.cwd()) or notebooks_in(workspace_for(Path.cwd()))
+    return [path for path in paths if path in named or not is_spare(path)] or paths
 
 
 def _described(result: "Result", path: Path) -> str:
