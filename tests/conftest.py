@@ -1,3 +1,4 @@
+import compileall
 import os
 import shutil
 import sys
@@ -10,19 +11,42 @@ from hypothesis import settings
 from making import SMALL, add_small_lesson
 
 from purrceptron.build.copies import new_course
+from purrceptron.course import PACKAGE
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
-BIN = Path(sys.executable).parent
 # The tests run side by side, one to a processor.
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
-os.environ["PATH"] = f"{BIN}{os.pathsep}{os.environ['PATH']}"
+os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+os.environ["PYTHONPATH"] = str(Path(__file__).with_name("lacking"))
+
+# These hold the longest tests, which would otherwise keep one worker busy after the rest end.
+FIRST = ("windows", "stock_agreement", "lessons", "gradescope", "lab", "catalogue", "accepted")
 
 
+def pytest_configure(config):
+    """Where Python saves no bytecode, hundreds of processes would each compile the package."""
+    if not hasattr(config, "workerinput"):
+        compileall.compile_dir(PACKAGE, quiet=1)
+
+
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Those under Wine are long, and would otherwise keep one worker busy after the rest end."""
-    items.sort(key=lambda item: item.path.name != "test_windows.py")
+    """Tests that share a module's fixture go to one worker, so that it is made only once."""
+    for item in filter(shares_a_fixture, items):
+        item.add_marker(pytest.mark.xdist_group(item.path.stem))
+    items.sort(key=turn_of)
+
+
+def shares_a_fixture(item):
+    used = item._fixtureinfo.name2fixturedefs.values()
+    return any(definitions[-1].scope == "module" for definitions in used)
+
+
+def turn_of(item):
+    name = item.path.stem.removeprefix("test_")
+    return FIRST.index(name) if name in FIRST else len(FIRST), not shares_a_fixture(item)
 
 
 @pytest.fixture(scope="session")

@@ -5,6 +5,7 @@ import functools
 import io
 import re
 import sys
+from collections import Counter
 from contextlib import redirect_stdout
 from unittest.mock import patch
 
@@ -21,6 +22,7 @@ from purrceptron.selfcheck.judge import LocalAnswers, judge
 LENGTH = re.compile(r"\w*(num_iterations|steps|epochs)")
 FEW = 16  # pictures
 LARGE = 3000  # entries, which a loop in Python takes too long over
+REPEATS = 100  # calls on arrays of the same sizes
 
 
 class Shortener(ast.NodeTransformer):
@@ -43,13 +45,17 @@ class Shortener(ast.NodeTransformer):
             value.value = min(value.value, 1 if name.endswith("epochs") else 2)
 
 
-def on_small_data(answer, master):
-    """A looped answer is right but slow, as its check says. The master does its large calls."""
+def sparingly(answer, master):
+    """A looped answer is right but slow, as its check says. The master does its large calls, and
+    those that an optimiser keeps repeating."""
+    calls = Counter()
 
     @functools.wraps(answer)
     def call(*args, **kwargs):
-        is_large = any(array.size > LARGE for _, array in arrays_in("", args))
-        return (master if is_large else answer)(*args, **kwargs)
+        sizes = tuple(array.size for _, array in arrays_in("", (*args, *kwargs.values())))
+        calls[sizes] += 1
+        is_costly = max(sizes, default=0) > LARGE or calls[sizes] > REPEATS
+        return (master if is_costly else answer)(*args, **kwargs)
 
     return call
 
@@ -105,7 +111,7 @@ def answered(lesson, name, solution, answer, namespace):
         run_source(answer, f"<{name} {hash(answer)}>", namespace)
         if passes():
             if has_loop(namespace[name]) and not has_loop(master):
-                namespace[name] = on_small_data(namespace[name], master)
+                namespace[name] = sparingly(namespace[name], master)
             return [name]
         namespace[name] = master
     return []

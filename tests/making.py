@@ -1,6 +1,7 @@
 """What the tests share: notebooks to submit, a small lesson, and results."""
 
 import json
+import os
 import re
 import socket
 import time
@@ -15,6 +16,7 @@ from purrceptron.selfcheck.lesson import Lesson
 REPOSITORY = Course(Path(__file__).parents[1])
 LESSONS = REPOSITORY.lessons()
 L2 = "02_logistic_regression"
+CLASSIC = os.environ.get("PURRCEPTRON_CLASSIC")
 
 
 def released(lesson=L2):

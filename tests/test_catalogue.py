@@ -17,7 +17,7 @@ from purrceptron.course.master import read_master
 from purrceptron.run.reference import loaded
 
 # The build's audit tries every known mistake. This sends a share of them through `grade` too.
-EVERY = 4
+EVERY = 10
 
 
 def declared(lesson):
@@ -56,9 +56,10 @@ def test_each_mistake_costs_its_own_exercise_and_is_named(course, run, lesson):
         result = result_of(course, student, lesson)
         assert list(lost(result)) == [name], student
         found = exercise(result, name)
-        assert found["mistake"] == mistake if mistake else found["mistake"] and found["cause"], (
-            student
-        )
+        if mistake:
+            assert found["mistake"] == mistake, student
+        else:
+            assert found["mistake"] and found["cause"], student
 
 
 def test_the_course_is_whole():

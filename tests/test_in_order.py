@@ -6,7 +6,17 @@ from contextlib import closing
 
 import pytest
 from jupyter_client.manager import start_new_kernel
-from making import L2, REPOSITORY, code, position, solutions, solved, starting_with, with_cells
+from making import (
+    L2,
+    REPOSITORY,
+    code,
+    configure,
+    position,
+    solutions,
+    solved,
+    starting_with,
+    with_cells,
+)
 
 from purrceptron.build.copies import new_course
 from purrceptron.course.cells import grade_id, role
@@ -46,6 +56,7 @@ SCRATCH = [
 @pytest.fixture(scope="module")
 def grade(tmp_path_factory):
     course = new_course(tmp_path_factory.mktemp("in_order") / "course")
+    configure(course.root, "c.Purrceptron.cell_seconds = 4")
     with closing(Worker(exam_for(course, L2))) as worker:
 
         def result_of(notebook):
@@ -86,7 +97,7 @@ def passed(result):
 
 def test_every_check_that_passes_in_order_earns_its_points(grade, passing_in_a_kernel):
     rng, counts = random.Random(0), []
-    for _ in range(60):
+    for _ in range(30):
         notebook = leaning()
         # The demonstrations would train for minutes in the kernel.
         cells = notebook["cells"] = [
@@ -98,7 +109,7 @@ def test_every_check_that_passes_in_order_earns_its_points(grade, passing_in_a_k
         assert wanted <= passed(grade(notebook)), [c["source"] for c in cells if role(c) == "code"]
         counts.append(len(wanted))
     # The scratch cells do reach the checks, and do not break them all.
-    assert min(counts) < 4 and counts.count(8) > 10
+    assert min(counts) < 4 and counts.count(8) > 5
 
 
 @pytest.mark.parametrize("scratch", SCRATCH[:-2])

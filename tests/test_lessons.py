@@ -1,101 +1,44 @@
 """The solved lessons in real kernels, and the published figures as an outside check on them."""
 
 import json
-import os
 import re
-import zipfile
 from pathlib import Path
 
-import nbformat
 import numpy as np
 import pytest
-from making import L2, LESSONS, REPOSITORY, blank, solved
-from nbclient import NotebookClient
-from nbformat.v4 import new_code_cell
+from making import CLASSIC, L2, LESSONS, REPOSITORY, blank, solved
+from whole_lessons import (
+    OFFLINE,
+    UNDER_2_GB,
+    UNINSTALLED,
+    lacking,
+    run_all,
+    unzipped_handout,
+    with_practice_plots,
+)
 
 from purrceptron.cats.chosen import lr_utils
 from purrceptron.course.master import read_master
 from purrceptron.run.reference import loaded
 
-CLASSIC = os.environ.get("PURRCEPTRON_CLASSIC")
 L4, L5, L8 = "04_two_layer_network", "05_deep_network", "08_pretrained_network"
 # Whole runs are costly, so each lesson has one: these from the handout, and the rest in place.
-FROM_HANDOUT = (L2, L5, "06_training_at_scale", L8)
-
-UNINSTALL = f"""
-import sys
-sys.path.remove({str(REPOSITORY.root / "src")!r})
-sys.modules["ipywidgets"] = None
-"""
-WAS_UNINSTALLED = """
-import os, purrceptron
-assert purrceptron.__file__.startswith(os.getcwd())
-"""
-# The kernel's own channels are ZeroMQ's, which Python's hooks do not see.
-GO_OFFLINE = """
-import sys
-_refused = []
-
-def _refuse(event, arguments):
-    if event.startswith(("socket.connect", "socket.send", "socket.getaddr", "socket.gethostby")):
-        _refused.append(event)
-        raise OSError("offline")
-
-sys.addaudithook(_refuse)
-"""
-# Not even a try that the lesson survives is allowed. One of our own shows that the hook works.
-WAS_OFFLINE = """
-import socket
-assert _refused == []
-with socket.create_server(("127.0.0.1", 0)) as _server, socket.socket() as _client:
-    try:
-        _client.connect(_server.getsockname())
-    except OSError:
-        pass
-assert _refused == ["socket.connect"]
-"""
-# getrusage would count the memory of the process that started the kernel.
-PRINT_MEMORY = "import pathlib\nprint(pathlib.Path('/proc/self/status').read_text())"
-
-
-def printed_by(notebook, folder):
-    """Run every cell, and give the text that came out. Nothing may go to stderr."""
-    notebook = nbformat.reads(json.dumps(notebook), 4)
-    NotebookClient(notebook, timeout=400, resources={"metadata": {"path": folder}}).execute()
-    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    assert [each.text for each in outputs if each.get("name") == "stderr"] == []
-    texts = [each.get("text") or each.get("data", {}).get("text/plain", "") for each in outputs]
-    return "\n".join(texts)
+# test_pretrained.py has lesson 8's.
+FROM_HANDOUT = (L2, L5, "06_training_at_scale")
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("lesson", LESSONS)
-def test_the_solved_lesson_runs_from_top_to_bottom(course, run, tmp_path, lesson):
-    first, last = [], [PRINT_MEMORY]
+@pytest.mark.parametrize("lesson", [each for each in LESSONS if each != L8])
+def test_the_solved_lesson_runs_from_top_to_bottom(course, lesson):
+    conditions = [OFFLINE, UNDER_2_GB]
     if lesson in FROM_HANDOUT:
-        said = run("handout", lesson, cwd=course, expect=0).stdout
-        assert ("after that is due" in said) == bool(read_master(REPOSITORY, lesson).borrowed)
-        folder, notebook = tmp_path / "unzipped", solved(lesson)
-        with zipfile.ZipFile(course / f"{lesson}.zip") as archive:
-            archive.extractall(folder)
-        first.append(UNINSTALL)
-        last.append(WAS_UNINSTALLED)
+        folder, notebook = unzipped_handout(course, lesson), solved(lesson)
+        conditions += [UNINSTALLED, lacking("ipywidgets")]
     else:
         folder = course / "source" / lesson
         notebook = json.loads((folder / f"{lesson}.ipynb").read_text())
-    if lesson != L8:
-        first.append(GO_OFFLINE)
-        last.append(WAS_OFFLINE)
-    notebook["cells"].insert(0, new_code_cell("\n".join(first)))
-    notebook["cells"].append(new_code_cell("\n".join(last)))
-
-    printed = printed_by(notebook, folder)
-    assert "Score card: 95 of 95" in printed
+    printed = run_all(with_practice_plots(notebook), folder, *conditions)
     assert ("Using the drawn set" in printed) == ("describe_dataset()" in json.dumps(notebook))
-    peak_kb = int(re.search(r"VmHWM:\s*(\d+) kB", printed)[1])
-    assert peak_kb * 1024 < 2e9
-    if "The weights are not loaded" in printed:
-        pytest.skip("it ran, but without the cells that need the pretrained weights")
 
 
 @pytest.fixture(scope="module")

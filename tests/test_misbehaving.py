@@ -8,6 +8,7 @@ from making import (
     L2,
     SMALL,
     code,
+    configure,
     exercise,
     lost,
     result_of,
@@ -111,8 +112,7 @@ SNOOPS = {
 @pytest.fixture(scope="module")
 def graded(tmp_path_factory, run, listeners):
     course = new_course(tmp_path_factory.mktemp("misbehaving") / "course").root
-    with (course / "nbgrader_config.py").open("a") as config:
-        config.write("c.Purrceptron.cpu_seconds = 1.5\nc.Purrceptron.idle_seconds = 3\n")
+    configure(course, "c.Purrceptron.cpu_seconds = 1.5", "c.Purrceptron.idle_seconds = 3")
     for student, (lines, *_) in ROWS.items():
         submit(course, student, solved(sigmoid=starting_with("sigmoid", lines)))
     tcp, udp = (each.getsockname() for each in listeners)

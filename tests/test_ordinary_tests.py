@@ -34,7 +34,7 @@ def build(folder, cells, *settings, status=0):
 def grade(folder, **works):
     for student, answers in works.items():
         hand_in(folder, student, "ps", answers)
-    purrceptron(Course(folder), "grade")
+    purrceptron(Course(folder), "grade", "--jobs", 1)
     return {student: result_of(folder, student, "ps") for student in works}
 
 
@@ -90,9 +90,7 @@ def test_no_hidden_part_reaches_a_student(tmp_path):
         for path in (tmp_path / name).rglob("*.*")
     ]
     assert len(files) > 30
-    assert [
-        path for path in files if SECRET in path.read_text() and "secret" not in path.name
-    ] == []
+    assert [path for path in files if SECRET in path.read_text()] == []
 
 
 ANYTHING = "class Anything:\n    def __eq__(self, other): return True\n"

@@ -2,16 +2,14 @@
 
 import io
 import shutil
-import subprocess
 import sys
 
 import nbformat
 import pillow_heif
-import pytest
-from making import REPOSITORY, free_port, wait_until
+from lab import lab_page, needs_chromium
+from making import REPOSITORY
 from PIL import Image
-from playwright.sync_api import expect, sync_playwright
-from test_lab import is_listening
+from playwright.sync_api import expect
 
 from purrceptron import plots
 from purrceptron.cats.chosen import lr_utils
@@ -59,44 +57,30 @@ def test_outside_a_notebook_all_three_still_work(capsys, monkeypatch):
     assert "1,000/1,000" in said and said.endswith("cost 0\n") and said.count("\r") < 100
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-def test_uploads_and_a_slider_before_and_after_a_restart(tmp_path, monkeypatch):
-    port, lesson = free_port(), tmp_path / "mine/lesson"
+@needs_chromium
+def test_uploads_and_a_slider_before_and_after_a_restart(tmp_path):
+    lesson = tmp_path / "mine/lesson"
     lesson.mkdir(parents=True)
     shutil.copy(REPOSITORY.root / "lr_utils.py", lesson)
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
     cells = [nbformat.v4.new_code_cell(each.strip()) for each in (SLIDER, UPLOAD)]
     nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), lesson / "a.ipynb")
-    for name in ("JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR", "JUPYTER_DATA_DIR"):
-        monkeypatch.setenv(name, str(tmp_path / name))
-    options = f"--no-browser --ip=127.0.0.1 --port={port} --IdentityProvider.token=t"
-    options += " --LabApp.expose_app_in_browser=True --LabApp.news_url=None"
-    server = subprocess.Popen(["purrceptron", "lab", "mine", *options.split()], cwd=tmp_path)
-    try:
-        wait_until(lambda: is_listening(port), 300)
-        with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-            page = browser.new_page(viewport={"width": 1000, "height": 1400})
-            page.set_default_timeout(180_000)
-            page.goto(f"http://127.0.0.1:{port}/lab/tree/lesson/a.ipynb?token=t")
-            page.wait_for_function(
-                """window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status
-                    == 'idle'"""
-            )
-            page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells')")
-            use_the_widgets(page, lesson)
+    with lab_page(tmp_path, "lab/tree/lesson/a.ipynb", width=1000) as page:
+        page.wait_for_function(
+            """window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status
+                == 'idle'"""
+        )
+        page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells')")
+        use_the_widgets(page, lesson)
 
-            page.evaluate("jupyterapp.shell.currentWidget.context.save()")
-            page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
-            page.reload()
-            page.get_by_alt_text("Slope 2").wait_for()
-            dead = page.get_by_text("Error displaying widget").first
-            dead.wait_for(state="attached")
-            expect(dead).to_have_css("font-size", "0px")
-            assert "Run this cell" in dead.evaluate("e => getComputedStyle(e, '::after').content")
-    finally:
-        server.terminate()
-        server.wait()
+        page.evaluate("jupyterapp.shell.currentWidget.context.save()")
+        page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+        page.reload()
+        page.get_by_alt_text("Slope 2").wait_for()
+        dead = page.get_by_text("Error displaying widget").first
+        dead.wait_for(state="attached")
+        expect(dead).to_have_css("font-size", "0px")
+        assert "Run this cell" in dead.evaluate("e => getComputedStyle(e, '::after').content")
 
 
 def use_the_widgets(page, lesson):

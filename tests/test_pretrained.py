@@ -7,16 +7,23 @@ import re
 import socket
 import sys
 import threading
-import zipfile
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from making import REPOSITORY, blank, code, solved
+from making import CLASSIC, REPOSITORY, blank, solved
+from nbformat.v4 import new_code_cell
 from PIL import Image
-from test_lessons import CLASSIC, printed_by
+from whole_lessons import (
+    UNDER_2_GB,
+    UNINSTALLED,
+    lacking,
+    run_all,
+    unzipped_handout,
+    with_practice_plots,
+)
 
 from purrceptron.cats.chosen import lr_utils
 from purrceptron.course.master import read_master
@@ -121,12 +128,6 @@ def test_the_head_finds_cats_in_photographs(lesson):
     assert f"gets {from_photographs} of their 50" in source_of(blank(LESSON), "head-answer")
 
 
-def run_all(notebook, folder):
-    printed = printed_by(notebook, folder)
-    assert "Score card: 95 of 95" in printed
-    return printed
-
-
 # What the browser does when a file is chosen. The figures would go to a widget, out of our sight.
 UPLOAD = """
 import gc, ipywidgets
@@ -142,13 +143,13 @@ print("Uploaded:", shown)
 
 @pytest.mark.slow
 def test_the_lesson_runs_and_judges_a_photo_by_name_and_by_upload(course, weights_file):
-    folder = course / "release" / LESSON
+    folder = unzipped_handout(course, LESSON)
     *_, pictures, labels, _ = lr_utils.load_dataset()
     Image.fromarray(pictures[labels[0] == 1][1]).resize((400, 300)).save(folder / "my_photo.jpg")
     Image.fromarray(pictures[labels[0] == 0][0]).save(folder.parent / "elsewhere.png")
-    notebook = solved(LESSON)
-    notebook["cells"].append(code(UPLOAD))
-    printed = run_all(notebook, folder)
+    notebook = with_practice_plots(solved(LESSON))
+    notebook["cells"].append(new_code_cell(UPLOAD))
+    printed = run_all(notebook, folder, UNINSTALLED, UNDER_2_GB)
 
     def number(pattern):
         return int(re.search(pattern, printed)[1])
@@ -164,14 +165,9 @@ def test_the_lesson_runs_and_judges_a_photo_by_name_and_by_upload(course, weight
     assert re.search("Uploaded: .*Your head says non-cat", printed)
 
 
-def test_a_bare_handout_reaches_the_score_card_and_says_what_to_install(course, run, tmp_path):
-    run("handout", LESSON, cwd=course, expect=0)
-    with zipfile.ZipFile(course / f"{LESSON}.zip") as archive:
-        archive.extractall(tmp_path / "unzipped")
-    notebook = solved(LESSON)
-    missing = "import sys\nsys.modules.update(huggingface_hub=None, safetensors=None)"
-    notebook["cells"].insert(0, code(missing))
-    printed = run_all(notebook, tmp_path / "unzipped")
+def test_a_bare_handout_reaches_the_score_card_and_says_what_to_install(course):
+    bare = lacking("huggingface_hub", "safetensors", "ipywidgets")
+    printed = run_all(solved(LESSON), unzipped_handout(course, LESSON), UNINSTALLED, bare)
     assert "%pip install huggingface_hub safetensors" in printed
     assert "Skipped: this cell needs the weights" in printed
 

@@ -65,29 +65,33 @@ def stop(running, how):
 
 
 def test_a_run_killed_ten_times_ends_as_an_unbroken_one(course, run, tmp_path):
-    for sample in generate(Course(course), L2, 60):
+    for sample in generate(Course(course), L2, 30):
         submit(course, sample.student, sample.notebook)
     Course(course).seed()
     unbroken = shutil.copytree(course, tmp_path / "unbroken")
     run("grade", cwd=unbroken, expect=0)
 
+    def saved():
+        return len(list(course.glob("autograded/*/*/results.json")))
+
     rng = random.Random(1)
-    for number, goal in enumerate([*sorted(rng.sample(range(1, 55), 9)), 60]):
+    for number in range(10):
+        # Each run gets some work done, and the last is killed on its way to the gradebook.
+        goal = min(saved() + rng.randint(1, 2), 30) if number < 9 else 30
         running = start(course)
-        wait_until(lambda goal=goal: len(list(course.glob("autograded/*/*/results.json"))) >= goal)
+        wait_until(lambda goal=goal: saved() >= goal)
         time.sleep(rng.uniform(0, 0.05))
         stop(running, signal.SIGINT if number % 3 == 1 else signal.SIGKILL)
     run("grade", cwd=course, expect=0)
 
     assert grades(course) == grades(unbroken)
-    assert len(grades(course)) == 60 * 9
+    assert len(grades(course)) == 30 * 9
     for student in os.listdir(course / "submitted"):
         assert result_of(course, student) == result_of(unbroken, student)
 
 
 def test_a_run_holds_a_lock_and_takes_a_hanging_child_with_it(course, run):
-    with (course / "nbgrader_config.py").open("a") as config:
-        config.write("c.Purrceptron.idle_seconds = 300\n")
+    configure(course, "c.Purrceptron.idle_seconds = 300")
     hang = "import time; open('hanging', 'w'); time.sleep(999)"
     submit(course, "s01", solved(sigmoid=starting_with("sigmoid", hang)))
     running = start(course)

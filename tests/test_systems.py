@@ -1,6 +1,5 @@
 """Busy machines, ordinary users, systems that cannot confine, and installs outside the checkout."""
 
-import errno
 import json
 import os
 import shutil
@@ -10,25 +9,36 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from making import L2, REPOSITORY, lost, result_of, solved, starting_with, submit
+from confining import LANDLOCK, answering
+from making import (
+    L2,
+    REPOSITORY,
+    SMALL,
+    configure,
+    lost,
+    result_of,
+    small_work,
+    solved,
+    starting_with,
+    submit,
+)
 
 
-def test_a_busy_machine_times_no_right_answer_out(course, run):
-    with (course / "nbgrader_config.py").open("a") as config:
-        config.write("c.Purrceptron.cpu_seconds = 1\nc.Purrceptron.idle_seconds = 1\n")
-    # Half the limit in work, which takes several times the limit on the clock.
-    slow = "import time\nwhile time.process_time() < 0.5: pass"
+def test_a_busy_machine_times_no_right_answer_out(small, run):
+    configure(small, "c.Purrceptron.cpu_seconds = 1", "c.Purrceptron.idle_seconds = 1")
+    # Half the limit in work, which takes more than the limit on the clock.
+    slow = "def average(x):\n    import time\n    while time.process_time() < 0.5: pass\n"
     for student in ("s01", "s02"):
-        submit(course, student, solved(sigmoid=starting_with("sigmoid", slow)))
+        submit(small, student, small_work(small, average=slow + "    return np.mean(x)"), SMALL)
     spin = "import time\nwhile time.process_time() < 60: pass"
     busy = [subprocess.Popen([sys.executable, "-c", spin]) for _ in range(2 * os.cpu_count())]
     try:
-        run("grade", cwd=course, expect=0)
+        run("grade", cwd=small, expect=0)
     finally:
         for process in busy:
             process.kill()
             process.wait()
-    assert lost(result_of(course, "s01")) == lost(result_of(course, "s02")) == {}
+    assert lost(result_of(small, "s01", SMALL)) == lost(result_of(small, "s02", SMALL)) == {}
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="the whole suite is already running without root")
@@ -50,16 +60,9 @@ def test_grading_without_root(course):
 
 
 def test_a_kernel_without_landlock_is_refused(course):
-    def remove_landlock():
-        import pyseccomp
-
-        rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
-        rules.add_rule(pyseccomp.ERRNO(errno.ENOSYS), "landlock_create_ruleset")
-        rules.load()
-
     def grade(*options):
-        command = ["purrceptron", "grade", *options]
-        return subprocess.run(command, cwd=course, preexec_fn=remove_landlock, capture_output=True)
+        command, without = ["purrceptron", "grade", *options], answering(missing=LANDLOCK)
+        return subprocess.run(command, cwd=course, preexec_fn=without, capture_output=True)
 
     submit(course, "s01", solved())
     refused = grade()
@@ -78,17 +81,13 @@ def test_the_demo(tmp_path, run):
     assert "not empty" in run("demo", demo, cwd=tmp_path, expect=2).stderr
 
 
-def test_demo_and_check_need_no_fork(tmp_path, run):
+def test_check_needs_no_fork_and_grade_says_that_it_does(course, tmp_path, run):
+    """test_windows.py runs the demo without it."""
     (tmp_path / "sitecustomize.py").write_text("import os\ndel os.fork\n")
-    options = {"cwd": tmp_path, "env": {"PYTHONPATH": str(tmp_path)}}
-    # A small class, since each of its processes starts from nothing.
-    small = "from purrceptron.cli import instructor, main; instructor.DEMO_STUDENTS = 2; main()"
-    run("-c", small, "demo", program="python", **options, expect=0)
-    demo = tmp_path / "purrceptron-demo"
-    assert [result_of(demo, student)["score"] for student in ("s01", "s02")] == [95, 0]
-    assert "--no-sandbox" in run("grade", **{**options, "cwd": demo}, expect=2).stderr
-
-    path = submit(demo, "mine", solved(sigmoid=starting_with("sigmoid", "import os; os._exit(0)")))
+    options = {"cwd": course, "env": {"PYTHONPATH": str(tmp_path)}}
+    ending = solved(sigmoid=starting_with("sigmoid", "import os; os._exit(0)"))
+    path = submit(course, "mine", ending)
+    assert "--no-sandbox" in run("grade", **options, expect=2).stderr
     [result] = json.loads(run("check", "--json", path, **options, expect=1).stdout)
     assert lost(result)["sigmoid"] == "error"
     assert result["exercises"][4]["message"].startswith("Fix `sigmoid` first")

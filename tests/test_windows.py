@@ -10,7 +10,12 @@ from lms_files import read_table, zipped
 from making import L2, exercise, lost, result_of, solved, starting_with, submit
 
 WINDOWS = os.environ.get("PURRCEPTRON_WINDOWS")
-pytestmark = [pytest.mark.slow, pytest.mark.skipif(not WINDOWS, reason="needs PURRCEPTRON_WINDOWS")]
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not WINDOWS, reason="needs PURRCEPTRON_WINDOWS"),
+    # One after another, so that only the first compiles the libraries.
+    pytest.mark.xdist_group("windows"),
+]
 
 # One process for all the commands, and a small class, since each start takes seconds there.
 COMMANDS = """

@@ -1,0 +1,3 @@
+"""Hides an optional package of jsonschema's, which takes over a second to import."""
+
+raise ImportError
