@@ -1,4 +1,4 @@
-"""Declare exercises; build and audit the release."""
+"""What a lesson's checks.py imports."""
 
 from purrceptron.authoring.declare import Exercise, Mistake
 

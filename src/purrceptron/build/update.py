@@ -1,12 +1,11 @@
 """Bring the installed package's lessons into a course, around the instructor's edits."""
 
-import glob
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 
+from purrceptron.build.obstacles import Obstacles, has_submissions
 from purrceptron.build.renew import (
     Digests,
     Files,
@@ -14,27 +13,20 @@ from purrceptron.build.renew import (
     Renewal,
     fingerprints,
     first_release,
-    notebook_fingerprint,
     read_files,
     replace_files,
 )
+from purrceptron.build.settle import LR_UTILS, settle_releases
 from purrceptron.build.workspace import WELCOME
 from purrceptron.course import Course, Problem
 from purrceptron.course.files import digest_of, files_in, write_files
-from purrceptron.course.limits import Limits
 from purrceptron.course.master import (
     GLOSSARY,
-    Master,
-    borrowed_module,
-    master_digest,
-    read_master,
-    released,
 )
 from purrceptron.recover.identify import lessons_in
-from purrceptron.selfcheck.lesson import FILE, Lesson
+from purrceptron.selfcheck.lesson import Lesson
 
 RECORD = ".packaged.json"
-LR_UTILS = "lr_utils.py"
 _VERSION = "version"  # the record's one entry that is not a file's
 
 
@@ -63,7 +55,7 @@ def update_course(
             yield from update.lesson(name)
         if not is_dry_run:
             record.save()
-            yield from _settle_releases(course, update.renewed, glossaries)
+            yield from settle_releases(course, update.renewed, glossaries)
 
 
 def _read_record(course: Course, package: Course) -> Record:
@@ -139,6 +131,9 @@ class _Update:
         copied, is_there = self.record.under(prefix), bool(files_in(folder))
         fresh = read_files(self.package.source(name))
         renewal = Renewal.of(folder, fresh, copied if is_there else {})
+        obstacles = Obstacles(
+            self.course, self.package, self.named, self.renewed, self.record.is_dry_run
+        )
         if copied and not is_there and name not in self.named:
             yield (
                 f"Left out {name}, which you removed or renamed. "
@@ -150,60 +145,10 @@ class _Update:
             return
         elif not (renewal.behind or renewal.edited):  # a run was killed just before its end
             self.record.renew(prefix, renewal)
-        elif obstacle := self._obstacle(name, renewal):
+        elif obstacle := obstacles.to(name, renewal):
             yield f"{'Kept' if is_there else 'Left out'} {name}: {obstacle}"
         else:
             yield from self._renew(name, renewal, is_there)
-
-    def _obstacle(self, name: str, renewal: Renewal) -> str:
-        course = self.course
-        edited = sorted(renewal.edited | renewal.missing)
-        if edited:
-            return (
-                f"you changed {', '.join(edited)}. The newer one is in "
-                f"{self.package.source(name)}. To take it, move your folder out of the course and "
-                f"run `purrceptron update {name}`."
-            )
-        if edited := _edited_in_release(course, self.package, name):
-            return f"you changed {', '.join(edited)} in its release. Move that out to go on."
-        if name not in self.named:
-            anyway = f"`purrceptron update {name}` updates it all the same."
-            if _has_submissions(course, name):
-                return f"it has submissions. {anyway}"
-            if borrowers := self._borrowers_in_use(name):
-                return f"{borrowers[0]} borrows from it, and has submissions. {anyway}"
-        for borrow in read_master(self.package, name).borrowed:
-            lender = borrow["lesson"]
-            if lender not in self.renewed and not _lent(course, lender, borrow["names"]):
-                return f"it needs functions from {lender}. Update that lesson, or both together."
-        return self._register(name) if _has_submissions(course, name) else ""
-
-    def _borrowers_in_use(self, lender: str) -> list[str]:
-        """Those with submissions, whose borrowed functions would change."""
-        found = []
-        for name in self.course.lessons():
-            with suppress(Problem):
-                for borrow in read_master(self.course, name).borrowed:
-                    if borrow["lesson"] != lender or not _has_submissions(self.course, name):
-                        continue
-                    now = _lent(self.course, lender, borrow["names"])
-                    if now != _lent(self.package, lender, borrow["names"]):
-                        found.append(name)
-        return found
-
-    def _register(self, name: str) -> str:
-        """The gradebook refuses a lesson that lacks a cell with marks. Gives its reason."""
-        from purrceptron import gradebook
-
-        if self.record.is_dry_run:
-            return ""
-        lesson, master = Lesson.read(self.package.release(name)), read_master(self.package, name)
-        try:
-            with gradebook.open_gradebook(self.course) as book:
-                gradebook.register(book, lesson, master)
-        except Problem as problem:
-            return f"the gradebook cannot take the newer one. {problem}"
-        return ""
 
     def _renew(self, name: str, renewal: Renewal, is_there: bool) -> Iterator[str]:
         course, release = self.course, self.course.release(name)
@@ -216,7 +161,7 @@ class _Update:
         self.record.renew(f"source/{name}/", renewal)
         self.renewed.append(name)
         yield f"Updated {name}.{earlier}" if is_there else f"Added {name}."
-        if _has_submissions(course, name):
+        if has_submissions(course, name):
             yield f"  Next: `purrceptron grade {name}`. Marks and comments stay."
         elif (course.root / f"{name}.zip").exists():
             yield f"  {name}.zip is the earlier lesson. Next: `purrceptron handout {name}`."
@@ -224,31 +169,6 @@ class _Update:
 
 def _released_names(lesson: Lesson) -> list[str]:
     return [*lesson.files, *(f"{name}.ipynb" for name in lesson.notebooks)]
-
-
-def _has_submissions(course: Course, lesson: str) -> bool:
-    # Graded work may have been cleared out of submitted/.
-    graded = glob.escape(str(course.autograded("\0", lesson))).replace("\0", "*")
-    return bool(course.students(lesson) or glob.glob(graded))
-
-
-def _lent(course: Course, lesson: str, names: list[str]) -> bytes | None:
-    try:
-        return borrowed_module(course, lesson, names)
-    except Problem:
-        return None
-
-
-def _edited_in_release(course: Course, package: Course, name: str) -> list[str]:
-    """selfcheck.json has the notebooks as they were built."""
-    folder = course.release(name)
-    built = {
-        f"{title}.ipynb": notebook_fingerprint(notebook)
-        for lesson in lessons_in([folder])
-        for title, notebook in lesson.notebooks.items()
-    }
-    fresh = {n: c for n, c in read_files(package.release(name)).items() if n.endswith(".ipynb")}
-    return sorted(Renewal.of(folder, fresh, built).edited) if built else []
 
 
 def _keep(course: Course, name: str) -> str:
@@ -261,42 +181,3 @@ def _keep(course: Course, name: str) -> str:
     folder = course.private("earlier") / f"{name}-{digest_of(b''.join(files.values()))[:8]}"
     write_files(files, folder)
     return str(folder.relative_to(course.root))
-
-
-def _settle_releases(course: Course, renewed: list[str], glossaries: set[str]) -> Iterator[str]:
-    """`glossaries` are the digests of those that came from a package."""
-    stale = []
-    for name in course.lessons():
-        if not (course.release(name) / FILE).is_file():
-            continue  # a draft
-        try:
-            master = read_master(course, name)
-            _renew_common_files(course, master, glossaries)
-            lesson = released(course, master)
-            if name in renewed and Limits.of(course, lesson).as_released() != lesson.limits:
-                stale.append(name)
-        except (Problem, ValueError, KeyError, TypeError):
-            stale.append(name)
-    if stale:
-        yield (
-            "Some releases do not match this course's sources or settings. "
-            f"Next: `purrceptron build {' '.join(stale)}`."
-        )
-
-
-def _renew_common_files(course: Course, master: Master, glossaries: set[str]) -> None:
-    """A new lr_utils.py would make every release stale. This spares them a build, so that the
-    notebooks that students were handed stay as they are."""
-    folder = course.release(master.name)
-    files, fresh = read_files(folder), {}
-    is_ours = GLOSSARY in files and digest_of(files[GLOSSARY]) in glossaries
-    if is_ours and not (course.source(master.name) / GLOSSARY).exists():
-        fresh[GLOSSARY] = (course.root / GLOSSARY).read_bytes()
-    if LR_UTILS in files and LR_UTILS in master.files:
-        as_built = master_digest(
-            course, replace(master, files=master.files | {LR_UTILS: files[LR_UTILS]})
-        )
-        if Lesson.read(folder).source_digest == as_built:
-            fresh[LR_UTILS] = master.files[LR_UTILS]
-            fresh[FILE] = files[FILE].replace(as_built.encode(), master.digest.encode())
-    replace_files(folder, {n: c for n, c in fresh.items() if c != files[n]}, set())

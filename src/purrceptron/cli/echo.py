@@ -1,3 +1,5 @@
+"""Print lines that may hold what users typed."""
+
 from collections.abc import Iterable
 
 import click
