@@ -33,13 +33,14 @@ from purrceptron.course import Course, write_atomically
 from purrceptron.course.cells import grade_id, role
 from purrceptron.course.master import read_master
 from purrceptron.course.results import read_result
+from purrceptron.grade.digests import Digests
 from purrceptron.gradebook.book import Sessions
 from purrceptron.gradebook.marked import Decision, find_cell, pending, read_marked
 from purrceptron.gradebook.marking import give
 from purrceptron.gradebook.rubric import read_rubric
 from purrceptron.selfcheck.lesson import Lesson
 
-LESSON, PRESSES = "02_logistic_regression", 40
+LESSON, PRESSES, VISITS = "02_logistic_regression", 40, 5
 # From a key to the frame in which the page has done what it asked.
 WATCH = """addEventListener("keydown", (event) => {
     window.took = new Promise((resolve) => {
@@ -85,6 +86,10 @@ def make_class(folder: Path, count: int) -> Course:
         results.append((result, ""))
     with gradebook.open_gradebook(course) as book:
         gradebook.record(book, LESSON, results)
+    digests = Digests(course, LESSON)  # as `grade` would leave them
+    for student in course.students(LESSON):
+        digests.of(student)
+    digests.save()
     return course
 
 
@@ -131,7 +136,8 @@ class Clock:
 
     def follow(self, key: str, until: str) -> float:
         start = time.perf_counter()
-        self.page.keyboard.press(key)
+        with self.page.expect_navigation():
+            self.page.keyboard.press(key)
         self.page.wait_for_selector(until)
         return 1000 * (time.perf_counter() - start)
 
@@ -149,7 +155,16 @@ class Clock:
 
 
 def use(course: Course, page: Page, clock: Clock) -> None:
-    clock.take("Open the question, once", lambda: clock.follow("Enter", "#answer .byline"))
+    # At once, so that the first page has had no time to read the answers ahead.
+    clock.take(
+        "Open the question, the first time", lambda: clock.follow("Enter", "#answer .byline")
+    )
+    for _ in range(VISITS):
+        clock.take("One student's page", lambda: clock.follow("v", "#summary"))
+        clock.take("The review queue", lambda: clock.follow("l", "#everyone a"))
+        page.wait_for_selector("#everyone .standing > *")
+        clock.take("The first page", lambda: clock.follow("h", "[data-cell]"))
+        clock.take("Open the question again", lambda: clock.follow("Enter", "#answer .byline"))
     page.evaluate(WATCH)
     page.keyboard.type("a-1 No evidence")
     clock.press("Enter")
@@ -162,8 +177,6 @@ def use(course: Course, page: Page, clock: Clock) -> None:
         page.keyboard.type(f"m1{points}")
         clock.take("Edit an item that nearly all have", lambda: clock.press("Enter"))
     print(page.inner_text("#toast"))
-    clock.take("One student's page", lambda: clock.follow("v", "#summary"))
-    clock.take("The review queue, with everyone", lambda: clock.follow("l", "#find"))
 
 
 def main(count: int) -> None:

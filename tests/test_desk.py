@@ -3,8 +3,10 @@
 import base64
 import datetime
 import io
+import random
 import re
 import shutil
+from itertools import groupby
 
 import pytest
 from hypothesis import given
@@ -26,6 +28,7 @@ from PIL import Image
 from purrceptron.course import Course, Problem
 from purrceptron.gradebook import claims, open_gradebook
 from purrceptron.gradebook.marking import Conflict
+from purrceptron.pages.desk.fields import Fields
 from purrceptron.pages.desk.likeness import copy_note, in_a_row
 
 MODEL = "Because one number is easier to compare than many."
@@ -289,6 +292,32 @@ def version_in(page):
     return re.search(r'data-version="(\w+)"', page)[1]
 
 
+def test_the_queue_has_all_held_work_though_it_reads_only_some_of_the_class(course, marker):
+    marker.open("mean")
+    marker.save(score=1)
+    hand_in(course, "mean", "Another answer.")
+    for name in ("first", "second"):  # only the written answer is in doubt
+        submit(course.root, "rival", small_work(course.root, why=name), SMALL, f"{name}.ipynb")
+    assert marker.desk.queue(Fields({"lesson": SMALL}))["has_ungraded"]
+    regrade(course)
+    page = marker.desk.queue(Fields({"lesson": SMALL}))
+    grades = exported(course)
+    held = {each for each in grades if grades[each] in ("needs_review", "unreadable")}
+    assert (
+        {person.student for person, _ in page["queue"]}
+        == held
+        >= {"mean", "rival", "held", "broken"}
+    )
+    assert not page["has_ungraded"]
+
+    hand_in(course, "twin1", "Newer work.")
+    reply = marker.ask("totals", students=["blank", "median", "twin1", "nobody"])
+    totals = {student: text_of(html) for student, html in reply["totals"].items()}
+    assert totals == {"blank": "10 / 15", "median": "Waiting for a mark", "twin1": "Not graded"}
+    assert reply["has_ungraded"]
+    assert marker.ask("totals", students=[])["totals"] == {}
+
+
 def test_held_work_is_shown_with_its_files_and_is_overruled_or_released(course, marker):
     queue = text_of(marker.page("queue").partition("Everyone")[0])
     assert "also written in mine.py" in queue
@@ -321,22 +350,19 @@ def test_held_work_is_shown_with_its_files_and_is_overruled_or_released(course, 
     assert exported(course)["broken"] == 3
 
 
-@pytest.mark.parametrize(
-    ("change", "words"),
-    [
+def test_a_bad_mark_is_refused_whole(course, marker):
+    marker.open("mean")
+    for change, words in [
         ({"score": 5.5}, "from 0 to 5"),
         ({"score": -1}, "from 0 to 5"),
         ({"score": float("nan")}, "must be a number"),
         ({"extra": float("inf")}, "must be a number"),
         ({"score": "3"}, "must be a number"),
         ({"score": 3, "comment": "x" * 10_001}, "10,000 characters"),
-    ],
-)
-def test_a_bad_mark_is_refused_whole(course, marker, change, words):
-    marker.open("mean")
-    with pytest.raises(Problem, match=words):
-        marker.save(**change)
-    assert grade_of(course, "mean")["manual_score"] is None
+    ]:
+        with pytest.raises(Problem, match=words):
+            marker.save(**change)
+        assert grade_of(course, "mean")["manual_score"] is None
 
 
 def test_a_gradebook_that_is_restored_meanwhile_is_the_one_that_is_marked(course, marker):
@@ -405,6 +431,16 @@ def test_hand_marked_code_and_tasks_are_served_with_their_outputs(small):
 @given(st.lists(st.text("ab c=é", max_size=12), max_size=8), st.text("ab c", max_size=5))
 def test_the_order_leaves_no_answer_out(texts, model):
     assert sorted(in_a_row(texts, model)) == list(range(len(texts)))
+
+
+def test_in_a_large_class_answers_of_one_kind_still_come_together():
+    rng = random.Random(0)
+    kinds = [number % 30 for number in range(1200)]
+    texts = [" ".join(f"k{kind}w{n}" for n in rng.sample(range(12), 9)) for kind in kinds]
+    order = in_a_row(texts, texts[7])
+    assert order[0] == 7 and sorted(order) == list(range(1200))
+    # Once in each of the two batches, at most.
+    assert len(list(groupby(kinds[n] for n in order))) <= 2 * 30
 
 
 @pytest.mark.parametrize(

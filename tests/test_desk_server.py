@@ -191,6 +191,7 @@ def grading(course):
     assert process.returncode == 0
 
 
+@pytest.mark.slow
 def test_two_markers_a_changed_item_a_release_and_a_killed_server(served, browser):
     server = served()
     course, shown = server.course, {}  # each student's keys, and the score that was shown as saved
@@ -285,6 +286,12 @@ def test_two_markers_a_changed_item_a_release_and_a_killed_server(served, browse
     expect(first.page.locator("#mark-2 .pill")).to_have_text("1.5 / 6")
     first.press("Escape", "r", "r")
     expect(first.page.locator("#total")).to_have_text(f"{1.5 + shown['held']:g} of 15 points")
+    first.follow("l")
+    expect(first.page.locator("#everyone b")).to_have_count(10)
+    first.type("/S3")
+    expect(first.page.locator("#everyone a")).to_contain_text([f"s3{10 + shown['s3']:g} / 15"])
+    first.follow("Enter")
+    expect(first.page.locator("h1 .name")).to_have_text("s3")
 
     server.kill()
     assert shown.keys() == {*STUDENTS, "held"}
@@ -292,6 +299,7 @@ def test_two_markers_a_changed_item_a_release_and_a_killed_server(served, browse
     assert first.errors == second.errors == []
 
 
+@pytest.mark.slow
 def test_a_submission_full_of_scripts_runs_none_and_loads_nothing(guarded, browser):
     course, student = guarded.course, "<img src=x onerror=ran=1>"
     bad = scripts(f"{guarded.url}/elsewhere")
@@ -332,6 +340,7 @@ def test_a_submission_full_of_scripts_runs_none_and_loads_nothing(guarded, brows
     assert download.headers["content-disposition"].startswith("attachment")
     marker.follow("l")
     require_inert("onerror=ran=1>.py")
+    expect(page.locator("#everyone")).to_contain_text(student)
 
     # Nothing even tried, so the policy is a second line of defence. It does hold.
     assert blocked == marker.errors == []

@@ -1,6 +1,7 @@
 """`feedback` and `report`, on a small generated class."""
 
 import json
+import re
 import shutil
 from contextlib import chdir
 from datetime import datetime, timedelta
@@ -11,16 +12,19 @@ from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 from lms_files import read_table
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import PythonLexer
 from stock import two_notebook_course
 
 from purrceptron.build.copies import new_course
 from purrceptron.build.samples import filled
 from purrceptron.cli import main
-from purrceptron.course import Course, Problem, write_atomically
+from purrceptron.course import PACKAGED, Course, Problem, write_atomically
 from purrceptron.course.master import read_master
 from purrceptron.grade.standing import standings
 from purrceptron.gradebook import open_gradebook
-from purrceptron.pages.page import template
+from purrceptron.pages.page import templates
 from purrceptron.selfcheck.lesson import Lesson
 
 LESSON, QUESTION = "02_logistic_regression", "train_for_longer"
@@ -263,10 +267,22 @@ def test_a_course_without_submissions(tmp_path):
 
 @given(st.lists(st.sampled_from([*"<>&\"'`#\n 1", "<b>", "&lt;", "def", '"""'])).map("".join))
 def test_students_text_stays_text(text):
-    filters = template("base.html").environment.filters
+    filters = templates().filters
     code, prose = Page(filters["numbered"](text, 1)), Page(filters["prose"](text))
     assert code.raw == text and set(code.tags) <= {"span", "i", "mark"}
     assert prose.raw.replace("`", "") == text.replace("`", "") and set(prose.tags) <= {"code"}
+
+
+def test_code_has_the_colours_that_pygments_gives_it_whole():
+    def coloured_letters(html):
+        spans = re.findall(r'<span class="([^npow"][^"]*)">([^<]*)</span>', html)
+        return [(kind, letter) for kind, text in spans for letter in text if not letter.isspace()]
+
+    code = (PACKAGED / "lr_utils.py").read_text("utf-8")
+    code += "a = '#', '''\nif 1\n'''  # '''\nb = 'or\\\nand' or 2\n"
+    whole = highlight(code, PythonLexer(), HtmlFormatter(nowrap=True))
+    ours = templates().filters["numbered"](code, None)
+    assert coloured_letters(ours) == coloured_letters(whole.replace('class="bp"', 'class="n"'))
 
 
 def test_a_lesson_of_two_notebooks(tmp_path):

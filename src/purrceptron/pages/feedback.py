@@ -20,9 +20,9 @@ from purrceptron.grade.status import WITHOUT_GRADE, Status
 from purrceptron.gradebook.book import read_gradebook
 from purrceptron.gradebook.deadlines import Deadline, read_deadline
 from purrceptron.pages.handed_in import not_in_their_copy, with_pictures
-from purrceptron.pages.page import lesson_title, template
+from purrceptron.pages.page import lesson_title, templates
 from purrceptron.pages.prose import rendered
-from purrceptron.recover.identify import lessons_in
+from purrceptron.pages.released import release_of
 from purrceptron.recover.submission import SECRET, TIMESTAMP
 
 PAGE_BYTES = 60_000  # apart from pasted pictures
@@ -57,8 +57,8 @@ def write_feedback(course: Course, lessons: Sequence[str], wanted: str = "*") ->
     for lesson in lessons:
         if not (students := set(course.students(lesson, wanted))):
             continue
-        found, released = standings(course, lesson, students), lessons_in([course.release(lesson)])
-        notebooks = released[0].notebooks if released else {lesson: {"cells": []}}
+        found, release = standings(course, lesson, students), release_of(course, lesson)
+        notebooks = release.notebooks if release else {lesson: {"cells": []}}
         names, common = list(notebooks), _common(course, lesson, notebooks)
         changed = sum(deliver(course, each, names, render(course, each, common)) for each in found)
         file = f"{names[0]}.html"
@@ -110,7 +110,7 @@ def render(course: Course, standing: Standing, common: Common) -> str:
         "notes": result.notes if result and result.status != "grader_error" else [],
     }
     for longest in (10_000, 3_000, 1_000, 300, 80):
-        page = template("feedback.html").render(values, longest=longest)
+        page = templates().get_template("feedback.html").render(values, longest=longest)
         if len(_PICTURE.sub("", page).encode(errors="replace")) < PAGE_BYTES:
             break
     return page
@@ -128,8 +128,8 @@ def deliver(course: Course, standing: Standing, notebooks: list[str], page: str)
     _renew(folder / TIMESTAMP, timestamp)
     # Without a secret, release_feedback stops at this student and leaves out the rest. Work from
     # elsewhere gets one that nobody holds, so that its page cannot be fetched.
-    unheld = hmac.digest(str(course.seed()).encode(), bytes(folder), "sha256").hex().encode()
-    _renew(folder / SECRET, secret or unheld)
+    made_up = hmac.digest(str(course.seed()).encode(), bytes(folder), "sha256").hex().encode()
+    _renew(folder / SECRET, secret or made_up)
 
     names = list(notebooks)
     if secret and not all((submitted / f"{name}.ipynb").exists() for name in names):

@@ -60,11 +60,15 @@ def not_in_their_copy(course: Course, result: Result) -> list[str]:
     return [name for name, ids in undone.items() if present and not ids & present]
 
 
+def cells_in(name: str, content: bytes) -> list[tuple[StudentCell, Any]]:
+    """Each as the grader reads it, and as it is stored. Raises Unreadable."""
+    return list(zip(read_notebook(name, content).cells, json.loads(content)["cells"], strict=True))
+
+
 def _cells(course: Course, student: str, lesson: str) -> list[tuple[StudentCell, Any]]:
-    """Those of all the student's notebooks, each as the grader reads it and as it is stored."""
-    cells: list[tuple[StudentCell, Any]] = []
+    """Those of all the student's notebooks."""
+    cells = []
     for name, content in read_submission(course.submitted(student, lesson), student).files.items():
         with suppress(Unreadable):
-            read = read_notebook(name, content).cells
-            cells += zip(read, json.loads(content)["cells"], strict=True)
+            cells += cells_in(name, content)
     return cells

@@ -56,11 +56,11 @@ def rendered(markdown: str, attachments: Mapping[str, Any] | None = None) -> Mar
         return Markup("<p><em>{}</em></p><pre>{}</pre>").format(
             f"This text has {len(markdown):,} characters. "
             f"The first {LONGEST_TEXT:,} are shown, as they were typed.",
-            _encodable(markdown[:LONGEST_TEXT]),
+            encodable(markdown[:LONGEST_TEXT]),
         )
     pictures = _Pictures(attachments if isinstance(attachments, Mapping) else {})
     cleaned = nh3.clean(
-        _encodable(_MARKDOWN.render(_CODE_OR_DISPLAY.sub(_on_one_line, _encodable(markdown)))),
+        encodable(_MARKDOWN.render(_CODE_OR_DISPLAY.sub(_on_one_line, encodable(markdown)))),
         tags={*_TEXT_TAGS.split(), *_MATH_TAGS.split()},
         attributes=_ATTRIBUTES,
         attribute_filter=pictures.filter,
@@ -105,8 +105,8 @@ def _on_one_line(found: re.Match[str]) -> str:
     return re.sub(r"(?:(?<!\\)%.*)?\n(?:> )?", " ", found[0]) if found[1] else found[0]
 
 
-def _encodable(text: str) -> str:
-    """JSON can hold half of a surrogate pair, which UTF-8 cannot."""
+def encodable(text: str) -> str:
+    """JSON and a file's name can hold half of a surrogate pair, which UTF-8 cannot."""
     return text.encode(errors="replace").decode()
 
 

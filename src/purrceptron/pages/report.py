@@ -14,7 +14,7 @@ from purrceptron.grade.standing import Mark, Standing, standings
 from purrceptron.grade.status import WITHOUT_GRADE
 from purrceptron.gradebook.rubric import Item
 from purrceptron.pages.handed_in import not_in_their_copy
-from purrceptron.pages.page import lesson_title, template
+from purrceptron.pages.page import lesson_title, templates
 
 WRONG = ("failed", "error", "timeout", "overruled")
 UNNAMED = {
@@ -95,7 +95,8 @@ class LessonReport:
 
 def write_report(course: Course, lessons: Sequence[str]) -> Path:
     begun = [lesson for lesson in lessons if course.students(lesson)]
-    page = template("report.html").render(
+    template = templates().get_template("report.html")
+    page = template.render(
         lessons=[_lesson_report(course, lesson) for lesson in begun],
         without_grade=WITHOUT_GRADE,
         waiting=[lesson_title(course, lesson) for lesson in lessons if lesson not in begun],

@@ -3,13 +3,14 @@
 from collections import Counter
 from typing import Any
 
-from nbgrader.api import Assignment
+import sqlalchemy as sql
 from nbgrader.apps.api import NbGraderAPI
 from nbgrader.server_extensions.formgrader import base
 
 from purrceptron.course import Course
 from purrceptron.gradebook.book import read_gradebook
 from purrceptron.gradebook.lateness import penalties_by_row
+from purrceptron.gradebook.tables import ASSIGNMENT
 from purrceptron.plugins.commands import course_of
 
 # Each gives a row or a list of rows: of students, of submissions or of submitted notebooks.
@@ -50,8 +51,9 @@ class _AfterPenalties:
 def _penalties(course: Course, by_student: bool) -> Counter[str]:
     found: Counter[str] = Counter()
     with read_gradebook(course) as db:
-        for (lesson,) in db.query(Assignment.name).all() if db else []:
-            assert db
+        if db is None:
+            return found
+        for lesson in db.scalars(sql.select(ASSIGNMENT.c.name)).all():
             for student, rows in penalties_by_row(course, db, lesson).items():
                 found.update({student: rows.total} if by_student else rows.by_id)
     return found

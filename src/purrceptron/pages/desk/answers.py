@@ -16,7 +16,7 @@ from purrceptron.gradebook.marked import GradedCell, Marked, read_marked, stamps
 from purrceptron.pages.desk.likeness import in_a_row
 from purrceptron.pages.desk.questions import Question, questions_of
 from purrceptron.pages.desk.work import Answered, answered
-from purrceptron.recover.identify import lessons_in
+from purrceptron.pages.released import release_of
 
 Pile = list[Marked]  # identical answers that have the same mark, and so are marked as one
 _BLANK = "blank"
@@ -66,11 +66,11 @@ class Answers:
     def _read_lesson(self) -> None:
         course, cell = self.course, self.cell
         question = questions_of(course, cell.lesson).get((cell.notebook, cell.name))
-        released = [each.notebooks for each in lessons_in([course.release(cell.lesson)])]
-        if question is None or not released or cell.notebook not in released[0]:
+        release = release_of(course, cell.lesson)
+        if question is None or release is None or cell.notebook not in release.notebooks:
             raise Problem(f"The lesson has changed. Run `purrceptron build {cell.lesson}` first.")
         self.question: Question = question
-        self.released = released[0][cell.notebook]["cells"]
+        self.released = release.notebooks[cell.notebook]["cells"]
         self.digests = Digests(course, cell.lesson)
 
     def _result(self, student: str, recorded: str | None) -> Result | None:

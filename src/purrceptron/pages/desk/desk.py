@@ -13,13 +13,17 @@ from purrceptron.gradebook import claims
 from purrceptron.gradebook.book import Sessions
 from purrceptron.gradebook.marked import find_cell
 from purrceptron.gradebook.marking import change_direction, change_item, give
-from purrceptron.pages.desk import review
 from purrceptron.pages.desk.fields import Fields
+from purrceptron.pages.desk.home import home_page
 from purrceptron.pages.desk.marking import Marking, Move, rubric_as_json
 from purrceptron.pages.desk.questions import questions_of
-from purrceptron.pages.desk.view import Json, macros, mark_as_json, printable
+from purrceptron.pages.desk.queue import queue_page, totals
+from purrceptron.pages.desk.student import release, student_page, with_comment_cell
+from purrceptron.pages.desk.submitters import find_submission
+from purrceptron.pages.desk.view import Json, macros, mark_as_json
 from purrceptron.pages.desk.work import file_shown
 from purrceptron.pages.page import lesson_title
+from purrceptron.pages.prose import encodable
 from purrceptron.recover.submission import read_submission
 
 
@@ -45,11 +49,13 @@ class Desk:
     @cached_property
     def actions(self) -> dict[str, Callable[[Fields], Json]]:
         return {
+            "prepare": self.prepare,
             "move": self.move,
             "pulse": self.pulse,
             "leave": self.leave,
             "save": self.save,
             "rubric": self.rubric,
+            "totals": self.totals,
             "release": self.release,
             "explain": self.explain,
             "preview": self.preview,
@@ -60,10 +66,10 @@ class Desk:
 
     def _student(self, sent: Fields) -> str:
         with self.sessions.open() as db:
-            return str(review.find_submission(db, self._lesson(sent), sent.text("id")).student_id)
+            return str(find_submission(db, self._lesson(sent), sent.text("id")).student_id)
 
     def home(self, sent: Fields) -> Json:
-        return review.home_page(self.course, self.sessions, [self.lesson] if self.lesson else [])
+        return home_page(self.course, self.sessions, [self.lesson] if self.lesson else [])
 
     def question(self, sent: Fields) -> Json:
         with self.sessions.open() as db:
@@ -75,10 +81,14 @@ class Desk:
         return {"cell": cell, "question": question, "lesson": cell.lesson, "title": title}
 
     def queue(self, sent: Fields) -> Json:
-        return review.queue_page(self.course, self.sessions, self._lesson(sent))
+        return queue_page(self.course, self.sessions, self._lesson(sent))
 
     def student(self, sent: Fields) -> Json:
-        return review.student_page(self.course, self.sessions, self._lesson(sent), sent.text("id"))
+        return student_page(self.course, self.sessions, self._lesson(sent), sent.text("id"))
+
+    def prepare(self, sent: Fields) -> Json:
+        self.marking.prepare(sent.text("cell"))
+        return {}
 
     def move(self, sent: Fields) -> Json:
         to, start, having = sent.text("to"), sent.text("start"), sent.text("having")
@@ -98,7 +108,7 @@ class Desk:
         """The reply leaves only once the transaction is committed."""
         was, wanted = sent.decision("was"), sent.decision("wanted")
         with self.sessions.open() as db:
-            cell = review.with_comment_cell(db, self.course, find_cell(db, sent.text("cell")))
+            cell = with_comment_cell(db, self.course, find_cell(db, sent.text("cell")))
             pile = give(db, cell, sent.texts("seen"), was, wanted, sent.name("marker"))
             return {"answer": mark_as_json(pile), "rubric": rubric_as_json(db, cell, False)}
 
@@ -111,9 +121,12 @@ class Desk:
                 changed = change_item(db, cell, sent.item("was"), sent.item("wanted"))
             return {"rubric": rubric_as_json(db, cell, with_uses=True), "changed": changed}
 
+    def totals(self, sent: Fields) -> Json:
+        return totals(self.course, self._lesson(sent), set(sent.names("students")))
+
     def release(self, sent: Fields) -> Json:
         seen = sent.text("id"), sent.text("version")
-        review.release(self.course, self.sessions, self._lesson(sent), *seen, sent.name("marker"))
+        release(self.course, self.sessions, self._lesson(sent), *seen, sent.name("marker"))
         return {}
 
     def explain(self, sent: Fields) -> Json:
@@ -133,7 +146,7 @@ class Desk:
         student = self._student(sent)
         files = read_submission(self.course.submitted(student, self._lesson(sent)), student).files
         for name, content in files.items():
-            if printable(name) == sent.text("name"):
+            if encodable(name) == sent.text("name"):
                 return content
         raise Problem("The submission has no such file. Load its page again.")
 

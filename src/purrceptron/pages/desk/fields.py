@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 from purrceptron.course import Problem
 from purrceptron.gradebook.marked import Decision
 from purrceptron.gradebook.rubric import Item
+from purrceptron.pages.prose import encodable
 
 T = TypeVar("T")
 _LARGEST, _LONGEST_NAME = 1e6, 80
@@ -24,13 +25,15 @@ class Fields:
         return default if value is None else value
 
     def text(self, name: str) -> str:
-        # JSON can hold half of a character, which no database can.
-        return self._get(name, str, "").encode(errors="replace").decode()
+        return encodable(self._get(name, str, ""))
 
     def name(self, name: str) -> str:
         if not 0 < len(text := self.text(name).strip()) <= _LONGEST_NAME:
             raise Problem(f"The request's `{name}` must have 1 to {_LONGEST_NAME} characters.")
         return text
+
+    def names(self, name: str) -> tuple[str, ...]:
+        return tuple(encodable(str(each)) for each in self._get(name, list, []))
 
     def flag(self, name: str) -> bool:
         return self._get(name, bool, False)
@@ -49,7 +52,7 @@ class Fields:
     def decision(self, name: str) -> Decision:
         inner = Fields(self.sent.get(name))
         return Decision(
-            items=tuple(map(str, inner._get("items", list, []))),
+            items=inner.names("items"),
             adjustment=inner.number("adjustment") or 0,
             score=inner.number("score"),
             extra=inner.number("extra") or 0,

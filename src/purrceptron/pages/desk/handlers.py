@@ -22,7 +22,8 @@ from purrceptron.gradebook.book import Unavailable
 from purrceptron.gradebook.marking import Conflict
 from purrceptron.pages.desk.desk import Desk
 from purrceptron.pages.desk.fields import Fields
-from purrceptron.pages.desk.view import environment, printable
+from purrceptron.pages.desk.view import environment
+from purrceptron.pages.prose import encodable
 
 if TYPE_CHECKING:
     from jupyter_server.serverapp import ServerApp
@@ -92,7 +93,7 @@ class _Handler(JupyterHandler):
             "suggested": os.environ.get("USER") or os.environ.get("USERNAME", ""),
         }
         page = environment().get_template(f"{name}.html")
-        self.finish(printable(page.render(values, nonce=self.nonce, settings=settings)))
+        self.finish(encodable(page.render(values, nonce=self.nonce, settings=settings)))
 
     def send_problem(self, problem: Exception) -> None:
         self.set_status(_status_of(problem))

@@ -1,15 +1,15 @@
 """How alike answers are: to put them in a row, and to notice a copy of the model answer."""
 
-import math
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import chain, count, pairwise
 
 import numpy as np
 from scipy import sparse
 
 _MOST_WORDS = 2000  # of one answer
+_BATCH = 1000  # answers
 _RUN, _SHORTEST_COPY, _COPIED = 3, 8, 0.7  # words in a run; words in an answer; share of runs
 
 
@@ -18,28 +18,40 @@ def words_of(text: str) -> list[str]:
 
 
 def in_a_row(texts: Sequence[str], start: str) -> list[int]:
-    """The texts' positions: first the nearest to `start`, then always the nearest to the last."""
+    """The texts' positions: first the nearest to `start`, then always the nearest to the last.
+
+    A large class is taken in batches, so that not every pair is compared.
+    """
     vectors = _vectors([*texts, start])
-    by_term = vectors.T.tocsr()
-    used = np.zeros(len(texts) + 1)
-    order = [len(texts)]
-    for _ in texts:
-        used[order[-1]] = -np.inf
-        terms = slice(*vectors.indptr[order[-1] : order[-1] + 2])
-        nearness = vectors.data[terms] @ by_term[vectors.indices[terms]]
-        order.append(int(np.argmax(nearness + used)))
+    order, left = [len(texts)], np.arange(len(texts))
+    while left.size:
+        nearness = (vectors @ vectors[order[-1:]].toarray()[0])[left]
+        left = left[np.argsort(-nearness, kind="stable")]
+        batch, left = left[:_BATCH], left[_BATCH:]
+        order += batch[_chain(vectors[batch])].tolist()
     return order[1:]
+
+
+def _chain(vectors: sparse.csr_array) -> list[int]:
+    """From the first row, always to the nearest of the rest."""
+    nearness = (vectors @ vectors.T).toarray()
+    order = [0]
+    while len(order) < len(nearness):
+        nearness[:, order[-1]] = -np.inf
+        order.append(int(nearness[order[-1]].argmax()))
+    return order
 
 
 def _vectors(texts: Sequence[str]) -> sparse.csr_array:
     """TF-IDF of words and pairs of words, at unit length."""
-    terms = [{*words, *map(" ".join, pairwise(words))} for words in map(words_of, texts)]
-    counts = Counter(term for each in terms for term in each)
-    columns = {term: column for column, term in enumerate(sorted(counts))}
-    rarity = np.array([math.log(1 + len(texts) / counts[term]) for term in columns])
-    indices = np.array([n for each in terms for n in sorted(map(columns.__getitem__, each))], int)
-    sizes = [len(each) for each in terms]
-    rows, weights = np.repeat(np.arange(len(texts)), sizes), rarity[indices]
+    # Each new term gets the next column.
+    columns: dict[Sequence[str], int] = defaultdict(count().__next__)
+    terms = [
+        {columns[term] for term in chain(words, pairwise(words))} for words in map(words_of, texts)
+    ]
+    indices, sizes = np.fromiter(chain.from_iterable(terms), int), list(map(len, terms))
+    rows = np.repeat(np.arange(len(texts)), sizes)
+    weights = np.log1p(len(texts) / np.bincount(indices)[indices])
     lengths = np.sqrt(np.bincount(rows, weights**2, len(texts)))
     parts = weights / lengths[rows], indices, np.cumsum([0, *sizes])
     return sparse.csr_array(parts, shape=(len(texts), len(columns) or 1))

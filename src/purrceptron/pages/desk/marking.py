@@ -4,8 +4,6 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
-from functools import lru_cache
-from typing import Any
 
 from sqlalchemy.orm import Session
 
@@ -16,12 +14,13 @@ from purrceptron.gradebook.marked import GradedCell, find_cell, having, pending,
 from purrceptron.gradebook.rubric import read_rubric
 from purrceptron.pages.desk.answers import Answers, Outdated, Pile
 from purrceptron.pages.desk.likeness import copy_note
-from purrceptron.pages.desk.view import Json, macros, mark_as_json, people
+from purrceptron.pages.desk.submitters import Submitter, with_names
+from purrceptron.pages.desk.view import Json, macros, mark_as_json
 from purrceptron.pages.desk.work import with_prose
-from purrceptron.pages.prose import rendered
+from purrceptron.pages.page import rendered_comment
 
 _TRIES = 3
-_as_html = lru_cache(maxsize=256)(rendered)
+_NAMED = 6  # of those who gave an identical answer
 
 
 @dataclass(frozen=True)
@@ -54,6 +53,11 @@ class Marking:
                     answers.refresh(db)
             yield answers
 
+    def prepare(self, cell_id: str) -> None:
+        """Read the answers ahead, while the marker is still choosing a question."""
+        with self._answers(cell_id, refresh=False):
+            pass
+
     def move(self, cell_id: str, move: Move, refresh: bool) -> Json:
         for attempt in range(_TRIES):
             is_fresh = refresh or attempt > 0
@@ -61,7 +65,10 @@ class Marking:
                 with self.sessions.open() as db:
                     lock(db, cell_id)
                     pile, reply = _take(db, answers, move, is_fresh)
-                return reply | {"answer": pile and _shown(answers, pile, reply.pop("people"))}
+                    if pile is None:
+                        return reply | {"answer": None}
+                    who = with_names(db, {each.submission: each.student for each in pile[:_NAMED]})
+                return reply | {"answer": _shown(answers, pile, who)}
         raise Unavailable("This answer is being graded again. Try once more in a moment.")
 
     def pulse(self, cell_id: str, submitted: str, tab: str, marker: str) -> Json:
@@ -96,7 +103,7 @@ def _take(db: Session, answers: Answers, move: Move, is_fresh: bool) -> tuple[Pi
         claims.let_go(db, move.tab)
     else:
         claims.claim(db, cell.id, key, move.tab, move.marker)
-    return pile, reply | {"people": people(db, pile), "open_at": taken.get(key)}
+    return pile, reply | {"open_at": taken.get(key)}
 
 
 def _next_unmarked(
@@ -145,14 +152,14 @@ def _state(answers: Answers, waiting: set[str], taken: dict[str, str]) -> Json:
 def rubric_as_json(db: Session, cell: GradedCell, with_uses: bool) -> Json:
     """Counting the items' uses reads the whole class, so it is not done for each key."""
     rubric = read_rubric(db, cell.id)
-    items = [{**asdict(item), "html": _as_html(item.comment)} for item in rubric.items]
+    items = [{**asdict(item), "html": rendered_comment(item.comment)} for item in rubric.items]
     if with_uses:
         counts = uses(db, cell.id)
         items = [{**item, "uses": counts[item["id"]]} for item in items]
     return {"items": items, "counts_down": rubric.counts_down, "points": cell.points}
 
 
-def _shown(answers: Answers, pile: Pile, who: list[Any]) -> Json:
+def _shown(answers: Answers, pile: Pile, who: list[Submitter]) -> Json:
     course, cell, question, first = answers.course, answers.cell, answers.question, pile[0]
     result = answers.result_of(first)
     work, key = answers.work_of(result), answers.keys[first.submitted]

@@ -1,5 +1,6 @@
 """A Jupyter server with the desk and nothing else, so that its token opens no kernel or file."""
 
+import gc
 import os
 from collections.abc import Sequence
 from typing import Any
@@ -46,4 +47,6 @@ def serve(course: Course, lesson: str, sandbox: bool, options: Sequence[str]) ->
     desk = {"course": str(course.root), "lesson": lesson, "sandbox": sandbox}
     server = DeskServer.instance(config=Config({"ServerApp": settings, "MarkingDesk": desk}))
     server.initialize(list(options), find_extensions=False)
+    # Or each full collection would go through all that was imported, in the middle of a key.
+    gc.freeze()
     server.start()

@@ -15,9 +15,9 @@ from purrceptron.course import Course, Problem
 from purrceptron.course.cells import Cell, grade_id, role
 from purrceptron.course.results import Result
 from purrceptron.pages.desk.questions import Question
-from purrceptron.pages.handed_in import with_pictures
+from purrceptron.pages.handed_in import cells_in, with_pictures
 from purrceptron.pages.prose import PICTURE_BYTES, rendered
-from purrceptron.recover.reader import Unreadable, read_notebook
+from purrceptron.recover.reader import Unreadable
 
 LONGEST_FILE = 200_000  # characters shown; the whole file can be downloaded
 _AS_TEXT = re.compile(r'(?s)<div style="white-space: pre-wrap">(.*)</div>')
@@ -79,11 +79,16 @@ def _marking_cells(course: Course, result: Result, notebook: str) -> list[Cell]:
     path = course.autograded(result.student, result.assignment) / f"{notebook}.ipynb"
     try:
         stored = json.loads(path.read_bytes())["cells"]
-        cells = [{**cell, "id": cell["id"], "source": "".join(cell["source"])} for cell in stored]
+        cells = [{**cell, "id": cell["id"], "source": _joined(cell["source"])} for cell in stored]
     except (FileNotFoundError, ValueError, KeyError, TypeError):
         raise Problem(f"{path} is missing or damaged. Run `purrceptron grade --force`.") from None
     has_notes = result.review or result.notes or result.others_digest
     return cells[1:] if has_notes and cells[0]["id"] == "added-0" else cells
+
+
+def _joined(source: str | list[str]) -> str:
+    """A notebook holds text whole or in lines. Joining a whole one goes letter by letter."""
+    return source if isinstance(source, str) else "".join(source)
 
 
 def _is_edited(cell: Cell, originals: Mapping[str, str]) -> bool:
@@ -100,7 +105,7 @@ def _shown(cell: Cell) -> Shown:
 def _output(output: dict[str, Any]) -> tuple[str, str]:
     if png := output.get("data", {}).get("image/png"):
         return "", f"data:image/png;base64,{png}"
-    return "".join(output.get("text") or output.get("evalue", "")), ""
+    return _joined(output.get("text") or output.get("evalue", "")), ""
 
 
 def with_prose(course: Course, result: Result, cells: list[Shown]) -> list[Shown]:
@@ -114,12 +119,11 @@ def with_prose(course: Course, result: Result, cells: list[Shown]) -> list[Shown
 def file_shown(name: str, content: bytes) -> list[Shown]:
     """A notebook's cells, a picture, or text. Nothing for a file of any other kind."""
     with suppress(Unreadable):
-        read, stored = read_notebook(name, content).cells, json.loads(content)["cells"]
         return [
             Shown(cell.source, True)
             if cell.kind == "code"
-            else Shown(cell.source, prose=rendered(cell.source, whole.get("attachments")))
-            for cell, whole in zip(read, stored, strict=True)
+            else Shown(cell.source, prose=rendered(cell.source, stored.get("attachments")))
+            for cell, stored in cells_in(name, content)
             if cell.source.strip()
         ]
     for start, kind in _PICTURES.items():

@@ -1,12 +1,10 @@
-// What every page of the desk has: requests, keys, messages, names and the marker.
+// What every page of the desk has: requests, messages, names and the marker.
 "use strict";
 
 const $ = (selector, within = document) => within.querySelector(selector);
 const $$ = (selector, within = document) => [...within.querySelectorAll(selector)];
 const settings = JSON.parse(document.body.dataset.settings);
 const newId = () => crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
-const number = (value) => String(Math.round(value * 1e6) / 1e6);
-const signed = (value) => (value < 0 ? `−${number(-value)}` : `+${number(value)}`);
 const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 // The token has done its work, and should not stay in the address bar.
@@ -66,35 +64,6 @@ function toast(text) {
   toast.timer = setTimeout(() => ($("#toast").textContent = ""), 3500);
 }
 
-// Scores. The server works them out for itself; these are for showing and typing.
-
-// Null for an empty box, and NaN for anything but a number.
-function parsed(text) {
-  const plain = text.trim().replace("−", "-").replace(",", ".");
-  if (!plain) return null;
-  return /^[-+]?(\d+\.?\d*|\.\d+)$/.test(plain) ? Number(plain) : NaN;
-}
-
-function sumOfItems(decision, rubric) {
-  const items = rubric.items.filter((item) => decision.items.includes(item.id));
-  return items.reduce((sum, item) => sum + item.points, rubric.counts_down ? rubric.points : 0);
-}
-
-function scoreOf(decision, rubric) {
-  if (!decision.items.length) return decision.score;
-  return Math.min(Math.max(sumOfItems(decision, rubric) + decision.adjustment, 0), rubric.points);
-}
-
-// With items, a typed score becomes an adjustment, so that editing them still reaches it.
-function withScore(decision, score, rubric) {
-  if (score === null || !decision.items.length) {
-    return { ...decision, items: [], adjustment: 0, score, waits: false };
-  }
-  const plain = { ...decision, adjustment: 0, waits: false };
-  if (scoreOf(plain, rubric) === score) return plain;
-  return { ...plain, adjustment: Number(number(score - sumOfItems(decision, rubric))) };
-}
-
 // Who is marking
 
 function markerName() {
@@ -144,49 +113,5 @@ $("#keys").onclick = () => $("#keys").close();
 showNames();
 showMarker();
 
-// Keys. An element with data-key is pressed by that key, and one with data-stop is on the way of
-// the arrows. A page may take keys first, in `onKey`.
-
-let onKey = () => false;
-
-function keyOf(event) {
-  // Some layouts have other signs on the digits' keys. With Shift, those signs are meant.
-  const digit = !event.shiftKey && !event.altKey && /^Digit(\d)$/.exec(event.code);
-  return digit && !event.getModifierState("AltGraph") ? digit[1] : event.key.toLowerCase();
-}
-
-function step(by) {
-  const stops = $$("[data-stop]:not([hidden])").filter((each) => each.checkVisibility());
-  const here = stops.indexOf(document.activeElement);
-  stops[here < 0 ? 0 : here + by]?.focus();
-  return stops.length > 0;
-}
-
-document.addEventListener("keydown", (event) => {
-  if (event.defaultPrevented || event.isComposing || $("dialog[open]")) return;
-  const key = keyOf(event), target = event.target;
-  // Some layouts need Alt, or Ctrl and Alt, for a bracket.
-  const isBracket = event.altKey && "[]".includes(key);
-  const hasModifier = (event.ctrlKey || event.metaKey || event.altKey) && !isBracket;
-  const arrow = { arrowdown: 1, arrowup: -1 }[key];
-  if (arrow && !hasModifier && !target.matches("textarea") && step(arrow)) {
-    event.preventDefault();
-  } else if (target.matches("input, textarea")) {
-    if (key === "escape") target.blur();
-  } else if (hasModifier && key !== "z") {
-    return;
-  } else if (["enter", " "].includes(key) && target.matches("a, button, summary")) {
-    return;
-  } else if (onKey(key, event)) {
-    event.preventDefault();
-  } else {
-    const element = $$("[data-key]").find((each) => each.dataset.key === key);
-    if (!element || event.repeat || !element.checkVisibility()) return;
-    event.preventDefault();
-    element.matches("input") ? element.focus() : element.click();
-  }
-});
-
-($("[data-first]") ?? $(".entry[data-stop]"))?.focus();
 // A page that the browser kept for its Back button would show old scores.
 addEventListener("pageshow", (event) => event.persisted && location.reload());

@@ -62,7 +62,8 @@ function useItem(item) {
 function toggle(item) {
   if (!mark) return;
   const ids = new Set(mark.draft.items);
-  ids.delete(item.id) || ids.add(item.id);
+  if (ids.has(item.id)) ids.delete(item.id);
+  else ids.add(item.id);
   const items = rubric.items.map((each) => each.id).filter((id) => ids.has(id));
   decide({ items, adjustment: items.length ? mark.draft.adjustment : 0, score: null, waits: false });
   $$("#items li")[rubric.items.findIndex((each) => each.id === item.id)]?.scrollIntoView({ block: "nearest" });
