@@ -67,7 +67,7 @@ SOURCE_CELL = Table(
     Column("name", String(128)),
     Column("notebook_id", ForeignKey(NOTEBOOK.c.id)),
     Column("cell_type", String(8)),
-    Column("locked", Boolean),
+    Column("locked", Boolean, default=False),
     Column("source", Text),
 )
 SUBMISSION = Table(
