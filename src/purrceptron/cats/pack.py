@@ -13,8 +13,7 @@ from rich.progress import track
 from purrceptron.cats.chosen import lr_utils
 from purrceptron.cats.store import Split
 from purrceptron.course import Problem
-
-CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}
+from purrceptron.course.files import files_in
 
 
 @dataclass(frozen=True)
@@ -53,16 +52,7 @@ def pack(
 def _files(folder: Path) -> list[Path]:
     if not folder.is_dir():
         raise Problem(f"{folder} is not a folder. Give one of cat photos, then one of others.")
-    return sorted(
-        path
-        for path in folder.rglob("*")
-        if not any(_is_clutter(name) for name in path.relative_to(folder).parts)
-        and not path.is_dir()
-    )
-
-
-def _is_clutter(name: str) -> bool:
-    return name.startswith(".") or name.lower() in CLUTTER
+    return sorted(files_in(folder).values())
 
 
 def _read(folder: Path, files: list[Path], say: Callable[[str], None]) -> dict[bytes, Photo]:

@@ -110,9 +110,9 @@ class Course:
 
     def everyone(self) -> list[str]:
         """Those with a folder in submitted/, for any lesson or for one that was never filled."""
-        lessons = (
-            [".", *self.lessons()] if self.submitted(_ANY, "x").name == "x" else self.lessons()
-        )
+        lessons = self.lessons()
+        if self.submitted(_ANY, "x").name == "x":
+            lessons.append(".")  # the lessons are inside each student's folder, which may be empty
         names = {name for each in lessons for name in _names_in(self.submitted(_ANY, each))}
         return sorted(name for name in names if not self.submitted(name, ".").is_file())
 
