@@ -1,7 +1,9 @@
 """`purrceptron collect`: whose each file is, what is kept, and what is refused."""
 
+import functools
 import json
 import os
+import re
 import stat
 import struct
 import tempfile
@@ -16,7 +18,9 @@ from lms_files import LESSON, NEXT, moodle, purrceptron, zipped
 
 from purrceptron.course import Course
 from purrceptron.gradebook import open_gradebook
-from purrceptron.lms.identity import Person, identify
+from purrceptron.gradebook.roster import Person
+from purrceptron.lms import portable
+from purrceptron.lms.identity import identify
 from purrceptron.lms.uploads import Upload
 
 NFC, NFD = (unicodedata.normalize(form, "José") for form in ("NFC", "NFD"))
@@ -28,6 +32,13 @@ def link(name):
     return member
 
 
+@functools.cache
+def empty_gradebook():
+    """Making one takes longer than most of these tests."""
+    with tempfile.TemporaryDirectory() as folder, open_gradebook(Course(Path(folder))):
+        return Path(folder, "gradebook.db").read_bytes()
+
+
 class Office:
     """A bare course folder, and ways to collect into it and to look at the outcome."""
 
@@ -37,6 +48,7 @@ class Office:
             self.course.source(lesson).mkdir(parents=True)
             (self.course.source(lesson) / f"{lesson}.ipynb").write_text("{}")
         (self.course.root / "nbgrader_config.py").write_text("")
+        self.course.gradebook_file.write_bytes(empty_gradebook())
 
     def collect(self, download, *options, lesson=LESSON, day=1, status=0):
         if not isinstance(download, Path):
@@ -95,6 +107,7 @@ def office(tmp_path):
 
 
 def test_canvas_download(office):
+    office.course.gradebook_file.unlink()
     output = office.collect(
         {
             f"smithjr_101_9001_{LESSON}.ipynb": "a",
@@ -373,6 +386,27 @@ def test_odd_ids_in_the_roster(office):
     office.collect({"o'neil.ipynb": "2", "s01.ipynb": "3"})
     assert office.owners() == {"1": "x_1", "2": "o'neil", "3": "s01"}
     assert not (office.course.root / "x").exists()
+
+
+def test_names_that_windows_keeps_for_devices(office, monkeypatch):
+    download = {"con/aux.py": "1", "Nul.x/COM1/a.txt": "2", "console/auxiliary.py": "3"}
+    office.collect(download, lesson=NEXT)
+    assert office.work(NEXT)["con"] == {"aux.py": "1"}
+
+    monkeypatch.setattr(portable, "ON_WINDOWS", True)
+    office.collect(download)
+    assert "3 unchanged" in office.collect(download)
+    work = {re.sub("_[0-9a-f]{6}$", "_*", student): each for student, each in office.work().items()}
+    assert work == {
+        "con_*": {"_aux.py": "1"},
+        "Nul_x_*": {"_COM1/a.txt": "2"},
+        "console": {"auxiliary.py": "3"},
+    }
+
+
+def test_a_long_name_is_not_cut_to_a_hidden_one(office):
+    office.collect({"s01/a." + "b" * 193 + ".ipynb": "1"})
+    assert office.owners() == {"1": "s01"}
 
 
 # No attempt is lost.

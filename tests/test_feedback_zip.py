@@ -52,6 +52,13 @@ def collect(course, owners, *options):
     purrceptron(course, "collect", 2, "download.zip", *options)
 
 
+def give_worksheet(course, participants):
+    rows = [f"Participant {number},{name},,,15" for number, name in participants.items()]
+    text = "\n".join(["Identifier,Full name,Group,Grade,Maximum grade", *rows])
+    (course.root / "worksheet.csv").write_text(text, "utf-8")
+    purrceptron(course, "export", 2, "--template", "worksheet.csv", "--output", "upload.csv")
+
+
 def packed(course):
     """What the command said, and who wrote the answer on each page."""
     purrceptron(course, "grade", "--jobs", 1)
@@ -95,6 +102,7 @@ def test_moodle_gives_each_page_to_its_author(course):
         moodle("Sam Lee", 11, "b.txt"): "11",
     }
     collect(course, files | {"Default group_assignsubmission_file/a.ipynb": "nobody"})
+    give_worksheet(course, names)
     said, authors = packed(course)
     for is_old in (False, True):
         delivered = list(to_moodle(authors, [*names, "15"], is_old))
@@ -103,12 +111,26 @@ def test_moodle_gives_each_page_to_its_author(course):
     assert listed(said, "no number") == ["default_group_0"]
 
 
+def test_a_groups_page_never_goes_to_the_participant_with_its_number(course):
+    groups = {moodle("Reds", 7): "reds", moodle("Blues", 8): "blues"}
+    collect(course, groups)
+    purrceptron(course, "grade", "--jobs", 1)
+    assert "worksheet" in purrceptron(course, "feedback", 2, "--zip", "a.zip", status=2)
+    rows = "Identifier,Full name,Group\nParticipant 7,Ann,Blues\nParticipant 9,Bob,Reds"
+    (course.root / "worksheet.csv").write_text(rows)
+    collect(course, groups, "--worksheet", "worksheet.csv")
+    said, authors = packed(course)
+    assert list(to_moodle(authors, ["7", "9"], is_old=False)) == []
+    assert list(authors.values()) == ["blues"] and listed(said, "has its number") == ["reds_7"]
+
+
 def test_work_from_elsewhere_never_goes_to_an_lms(course):
     collect(course, {"ann_101_9001_x/a.ipynb": "ann", "bob/a.ipynb": "bob"}, "--from", "folders")
     assert packed(course)[1] == {"ann_101_9001_x.html": "ann", "bob.html": "bob"}
 
     collect(course, {"leesam_101_9001_a.ipynb": "canvas"})
     collect(course, {moodle("Li Lei", 101): "moodle", moodle("Kim", 9): "kim", moodle("G", 9): "g"})
+    give_worksheet(course, {101: "Li Lei", 9: "Kim"})
     said, authors = packed(course)
     assert [authors[name] for _, name in to_canvas(authors, {"101": ["9001"]})] == ["canvas"]
     assert [authors[name] for _, name in to_moodle(authors, ["101", "9"], False)] == ["moodle"]

@@ -1,7 +1,5 @@
 """Write the grades: as our own table, or into the instructor's file from the LMS."""
 
-import csv
-import io
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -13,16 +11,12 @@ from purrceptron.course.outputs import keep_out_of_git, require_replaceable
 from purrceptron.grade.standing import Standing, standings
 from purrceptron.lms import canvas, moodle
 from purrceptron.lms.history import read_history, write_history
-from purrceptron.lms.sheet import Sheet, figure, read_sheet
+from purrceptron.lms.sheet import Sheet, read_sheet
+from purrceptron.lms.table import Table
 from purrceptron.lms.template import Column, Receipt, fill, label, why_blank, with_reasons
 from purrceptron.lms.worksheet import Worksheet
 from purrceptron.recover.submission import REFUSALS
 
-# nbgrader's own export has the same titles, where it has the same columns.
-_TITLES = (
-    "assignment student_id last_name first_name email lms_id status score max_score "
-    "raw_score late_submission_penalty late review timestamp"
-)
 _RESET = (
     "Canvas will set these cells to what the template holds. If it is not fresh, "
     "export one lesson at a time"
@@ -32,13 +26,11 @@ _RESET = (
 def export_table(
     course: Course, wanted: Sequence[str], output: Path, only: Collection[str] = ()
 ) -> list[Receipt]:
-    """A row for each student and lesson, and a column for each exercise."""
     require_replaceable(course, output)
-    rows: list[tuple[list[str], dict[str, float | None]]] = []
-    receipts = []
+    table, receipts = Table(), []
     for lesson in _lessons(course, wanted):
-        found = [each for each in standings(course, lesson) if not only or each.student in only]
-        rows += [(_cells(each), _scores(each)) for each in found]
+        found = standings(course, lesson, only)
+        table.add(found)
         lists = defaultdict(list)
         for each in found:
             if each.total is None:
@@ -46,15 +38,7 @@ def export_table(
         graded = sum(each.total is not None for each in found)
         headline = f"{lesson}: {graded} of {len(found)} grades."
         receipts.append(Receipt(headline, lists | _incomplete(course, found)))
-
-    titles = _TITLES.split()
-    exercises = dict.fromkeys(name for _, scores in rows for name in scores)
-    table = io.StringIO()
-    writer = csv.writer(table)
-    writer.writerow(titles + [_text(f"{e} (exercise)" if e in titles else e) for e in exercises])
-    writer.writerows(cells + [figure(scores.get(e)) for e in exercises] for cells, scores in rows)
-    # Without the mark at the start, Excel garbles accents.
-    _write(course, output, table.getvalue().encode("utf-8-sig", "replace"))
+    _write(course, output, table.to_bytes())
     return receipts
 
 
@@ -105,7 +89,7 @@ def _export_to_moodle(
     grades, receipt = _grades(course, sheet, column, lesson)
 
     history = read_history(course)
-    history.add_namesakes(worksheet.shared_names())
+    history.learn(worksheet, lesson, records[lesson].values())
     exported = history.exported.setdefault(lesson, {})
     skipped = moodle.may_be_skipped(worksheet, column, grades, exported)
     if count := sum(map(len, skipped.values())):
@@ -175,33 +159,6 @@ def _nobody_matches(sheet: Sheet, column: Column, lesson: str, submitters: list[
     if any((each.lms_id or "").startswith("anon_") for each in submitters):
         cure = "Turn off anonymous grading, then download and collect again. The marks are kept."
     return f"Nobody who submitted {lesson} ({names}) is in {sheet.path}. {cure}"
-
-
-def _cells(standing: Standing) -> list[str]:
-    total, at = standing.total, standing.submitted_at
-    texts = [standing.lesson, standing.student, standing.last_name, standing.first_name]
-    texts += [standing.email, standing.lms_id or standing.lms_user_id or "", standing.status]
-    return [
-        *map(_text, texts),
-        figure(total),
-        figure(standing.max_score),
-        figure(None if total is None else total + standing.penalty),
-        figure(None if total is None else standing.penalty),
-        "" if standing.status == "not_submitted" else "yes" if standing.late else "no",
-        _text(" ".join(standing.review)),
-        at.isoformat(" ", "seconds") if at else "",
-    ]
-
-
-def _scores(standing: Standing) -> dict[str, float | None]:
-    # Unreadable work has a mark for each test cell instead, which needs no column while empty.
-    was_read = any(each.verdict for each in standing.marks)
-    return {e.name: e.score for e in standing.marks if was_read or e.score is not None}
-
-
-def _text(text: str) -> str:
-    """A spreadsheet takes a cell that starts with an apostrophe for text, never for a formula."""
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
 def _write(course: Course, output: Path, content: bytes) -> None:

@@ -9,11 +9,11 @@ from pathlib import PurePosixPath
 
 from purrceptron.course.files import is_litter
 from purrceptron.lms.entries import DAMAGE, Entry, open_zip, zip_entries
+from purrceptron.lms.portable import portable
 from purrceptron.recover.submission import MAX_DEPTH, MAX_FILES, MAX_MEGABYTES, REFUSALS
 
 MAX_ZIP_ENTRIES = 50_000
 MAX_NESTED_ZIPS = 2
-_MAX_NAME_BYTES = 200
 _MAX_PATH_BYTES = 700
 _LIMITS = f"the limit for one student is {MAX_MEGABYTES} MB and {MAX_FILES} files, unpacked"
 
@@ -106,7 +106,7 @@ class _Extractor:
 
     def free_path(self, name: str) -> str:
         """A path that no other file has, even where letter case does not count."""
-        path = PurePosixPath(*(_portable(part) for part in name.split("/") if part))
+        path = PurePosixPath(*(portable(part) for part in name.split("/") if part))
         if not path.parts:
             path = PurePosixPath("unnamed")
         wanted = path
@@ -129,9 +129,3 @@ def _rank(entry: Entry) -> int:
     """Notebooks get the room first, then zips."""
     name = entry.name.lower()
     return 0 if name.endswith(".ipynb") else 1 if name.endswith(".zip") else 2
-
-
-def _portable(name: str) -> str:
-    name = re.sub(r'[\x00-\x1f<>:"|?*\\]|^\.(?=.)|(?<=.)[. ]$', "_", name)
-    # Cut from the front, since the ending tells the kind of file.
-    return name.encode()[-_MAX_NAME_BYTES:].decode(errors="ignore")

@@ -9,11 +9,12 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from purrceptron.course import Course, Problem, write_atomically
-from purrceptron.course.collected import Record, read_record
+from purrceptron.course.collected import Lms, Record, read_record
 from purrceptron.course.outputs import keep_out_of_git, require_outside
 from purrceptron.lms.attempts import earlier_records
 from purrceptron.lms.entries import DAMAGE
 from purrceptron.lms.filenames import DEFAULT_GROUP
+from purrceptron.lms.history import read_history
 from purrceptron.lms.template import Receipt
 
 _OURS = b"Purrceptron feedback"
@@ -24,10 +25,16 @@ _NEXT = {
     "canvas": "In Canvas, open the assignment and choose Re-Upload Submissions. Canvas names each "
     "page after the student's own file, so tell the class to rename it to end in .html.",
     "moodle": "In Moodle, open the assignment's submissions and choose Upload multiple feedback "
-    "files in a zip. Check the names that it lists before you confirm.",
+    "files in a zip.",
     "folder": "The work came from no LMS, so each page has its student's id for a name.",
 }
 _BY_HAND = "Not in the zip, so send these from feedback/ yourself"
+# Some versions of Moodle take a group's number for a participant's when they import feedback.
+_CLASH = "Moodle may give this group's page to the participant who has its number"
+_UNCHECKED = (
+    "Only Moodle's grading worksheet shows that the page would go to its authors, so give that "
+    "to `export --template` or `collect --worksheet` first"
+)
 
 
 def require_replaceable(course: Course, output: Path) -> None:
@@ -44,29 +51,30 @@ def write_zip(course: Course, lesson: str, pages: Mapping[str, Path], output: Pa
     records = {student: read_record(course.submitted(student, lesson)) for student in pages}
     from_lms = {s: each for s, each in records.items() if each and each.lms in ("canvas", "moodle")}
     owners = Counter((each.lms, each.lms_id) for each in from_lms.values())
-    contents, sources, left_out = {}, set(), defaultdict(list)
+    history = read_history(course)
+    named: dict[str, tuple[Lms, Path]] = {}
+    left_out = defaultdict(list)
     for student, page in pages.items():
         record = from_lms.get(student)
         if not from_lms:
-            name = f"{student}.html"
+            named[f"{student}.html"] = "folder", page
         elif record is None:
             # An LMS could take the student's id for someone else's number.
             left_out["Their work did not come through the LMS"].append(student)
-            continue
         elif owners[record.lms, record.lms_id] > 1:
             left_out["They have the same number in the LMS"].append(student)
-            continue
         elif not (name := _name_in_lms(record, course.submitted(student, lesson))):
             left_out["The LMS has no number to attach a page to"].append(student)
-            continue
-        sources.add(source := record.lms if record else "folder")
-        contents[name] = (_RENAME if source == "canvas" else b"") + page.read_bytes()
-    if not contents:
-        reasons = "; ".join(reason[0].lower() + reason[1:] for reason in left_out)
-        raise Problem(f"No page can go into {output}: {reasons}. Send them from feedback/.")
-    _write(course, output, contents)
-    said = [f"Wrote {output}, with {len(contents)} of {len(pages)} pages."]
-    said += [_NEXT[source] for source in sorted(sources)]
+        elif record.lms == "moodle" and (clash := history.clash(lesson, record)) is not False:
+            left_out[_CLASH if clash else _UNCHECKED].append(student)
+        else:
+            named[name] = record.lms, page
+    if not named:
+        reasons = ". ".join(left_out)
+        raise Problem(f"No page can go into {output}. {reasons}. The pages are in feedback/.")
+    _write(course, output, named)
+    said = [f"Wrote {output}, with {len(named)} of {len(pages)} pages."]
+    said += [_NEXT[source] for source in sorted({source for source, _ in named.values()})]
     return Receipt(" ".join(said), {f"{_BY_HAND}. {why}": who for why, who in left_out.items()})
 
 
@@ -107,11 +115,11 @@ def _is_ours(path: Path) -> bool:
         return False
 
 
-def _write(course: Course, output: Path, contents: dict[str, bytes]) -> None:
+def _write(course: Course, output: Path, named: dict[str, tuple[Lms, Path]]) -> None:
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.comment = _OURS
-        for name, content in contents.items():
-            archive.writestr(name, content)
+        for name, (source, page) in named.items():
+            archive.writestr(name, (_RENAME if source == "canvas" else b"") + page.read_bytes())
     write_atomically(output.resolve(), packed.getvalue())
     keep_out_of_git(course, output)

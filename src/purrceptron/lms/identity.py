@@ -9,6 +9,7 @@ from itertools import count
 
 from purrceptron.course.collected import Record
 from purrceptron.gradebook.roster import Person
+from purrceptron.lms.portable import is_device
 from purrceptron.lms.uploads import Upload
 from purrceptron.lms.worksheet import as_moodle_writes
 
@@ -28,8 +29,7 @@ def identify(
 ) -> list[str]:
     """An id for each upload. `submitted` has those who already have a folder for this lesson,
     and `namesakes` the names that several in the class are known to have."""
-    # nbgrader takes any text as an id, also one that cannot be a folder's name.
-    usable = {s: each for s, each in roster.items() if not re.search(r"[/\\\0]|^\.*$", s)}
+    usable = {s: each for s, each in roster.items() if _names_a_folder(s)}
     rules = _Rules(uploads, usable, submitted, namesakes)
     ids: dict[int, str] = {}
     for rule in (rules.collected_before, rules.by_key, rules.by_attachment, rules.by_name):
@@ -168,11 +168,17 @@ def _stem(name: str) -> str:
     return "_".join(words).encode()[:60].decode(errors="ignore")
 
 
+def _names_a_folder(student: str) -> bool:
+    """nbgrader takes any text as an id."""
+    return not re.search(r"[/\\\0]|^\.*$", student) and not is_device(student)
+
+
 def _is_safe(name: str) -> bool:
     """Fit for a folder, a glob, an address and a page that does not escape it."""
     return (
         name[0:1] not in ("", ".", "-", "@")
         and not name.endswith(".")
+        and not is_device(name)
         and all(_is_letter(each) or each in "_.-@" for each in name)
         and unicodedata.is_normalized("NFC", name)
         and len(name.encode()) <= _MAX_ID_BYTES

@@ -120,7 +120,8 @@ def read_sheet(path: Path) -> Sheet:
     text = path.read_bytes().decode(errors="surrogateescape")
     if "\0" in text:
         raise Problem(f"{path} is a workbook or UTF-16, not CSV. Save it as 'CSV UTF-8'.")
-    bom, text = _BOM * text.startswith(_BOM), text.removeprefix(_BOM)
+    bom = _BOM if text.startswith(_BOM) else ""
+    text = text.removeprefix(_BOM)
     csv.field_size_limit(MAX_MEGABYTES * 2**20)
     separator = _separator(path, text)
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=True)
