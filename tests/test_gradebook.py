@@ -5,6 +5,7 @@ import sys
 
 import pytest
 from lms_files import LESSON, purrceptron, small_course, solved
+from making import configure
 from nbgrader import api, utils
 
 from purrceptron.gradebook.tables import NBGRADERS
@@ -47,6 +48,7 @@ def test_a_timestamp_is_read_as_nbgrader_reads_it(time, zone):
 
 def test_everyday_commands_do_not_wait_for_nbgrader(tmp_path):
     course = small_course(tmp_path / "course", LESSON)
+    configure(course.root, "c.LateSubmissionPlugin.penalty_method = 'zero'")
     purrceptron(course, "build")
     folder = course.submitted("s01", LESSON)
     folder.mkdir(parents=True)
@@ -55,4 +57,4 @@ def test_everyday_commands_do_not_wait_for_nbgrader(tmp_path):
     subprocess.run([sys.executable, "-c", EVERYDAY], cwd=course.root, check=True)
     with api.Gradebook(course.db_url) as book:
         submission = book.find_submission(LESSON, "s01")
-        assert submission.score == 10 and submission.total_seconds_late > 0
+        assert submission.score == submission.late_submission_penalty == 10

@@ -44,17 +44,23 @@ def unpacked(course, *options, **which):
     root = course.root.parent / "autograder"
     lay_out(root, course, *options, **which)
     [wheel] = root.glob("source/*.whl")
-    install = [
-        "uv",
-        "pip",
-        "install",
-        "--quiet",
-        "--no-cache",
-        "--no-deps",
-        "--python",
-        sys.executable,
-    ]
+    install = ["uv", "pip", "install", "-q", "--no-cache", "--no-deps", "--python", sys.executable]
     subprocess.run([*install, "--target", root / "source/lib", wheel], check=True)
+    return root
+
+
+@pytest.fixture(scope="module")
+def shared_root(tmp_path_factory):
+    course = new_course(tmp_path_factory.mktemp("gradescope") / "course")
+    submit(course, "s01")
+    return unpacked(course)
+
+
+def handed_in(root, course):
+    """The same autograder, with this course's submission in the place of the last."""
+    shutil.rmtree(root / "submission")
+    shutil.copytree(course.submitted("s01", LESSON), root / "submission")
+    (root / "results" / "results.json").unlink(missing_ok=True)
     return root
 
 
@@ -87,37 +93,37 @@ def test_it_agrees_with_grade_and_needs_no_course_folder(course):
     assert "numpy==" in requirements and "purrceptron" not in requirements
 
 
-def test_a_submission_cannot_read_the_solutions(course):
-    secret = course.root.parent / "autograder" / "source" / "exam.pickle"
+def test_a_submission_cannot_read_the_solutions(course, shared_root):
+    secret = shared_root / "source" / "exam.pickle"
     submit(course, "s01", sigmoid=f"def sigmoid(z):\n    return open({str(secret)!r}, 'rb').read()")
-    results, _ = autograde(unpacked(course))
+    results, _ = autograde(handed_in(shared_root, course))
     (sigmoid,) = [each for each in results["tests"] if each["name"] == "sigmoid"]
     assert "PermissionError" in sigmoid["output"]
 
 
-def test_an_unreadable_submission_is_told_why(course):
+def test_an_unreadable_submission_is_told_why(course, shared_root):
     submit(course, "s01")
     (course.submitted("s01", LESSON) / f"{LESSON}.ipynb").write_text("%PDF-1.7")
-    results, _ = autograde(unpacked(course))
+    results, _ = autograde(handed_in(shared_root, course))
     assert results["output"].startswith("NOT GRADED") and "PDF" in results["output"]
     assert results["extra_data"] == {"status": "unreadable"}
 
 
-def test_a_grader_error_gives_no_score(course):
+def test_a_grader_error_gives_no_score(course, shared_root):
     submit(course, "s01")
-    root = unpacked(course)
+    root = handed_in(shutil.copytree(shared_root, course.root.parent / "autograder"), course)
     (root / "source/lib/purrceptron/grade/worker_main.py").write_text("raise SystemExit")
     results, done = autograde(root)
     assert done.returncode == 1 and "grading process ended" in done.stdout
     assert "score" not in results and "tests" not in results and "NOT GRADED" in results["output"]
 
 
-def test_without_confinement_it_refuses_unless_made_with_no_sandbox(course):
+def test_without_confinement_it_refuses_unless_made_with_no_sandbox(course, shared_root):
     def unable(root):
         return autograde(root, preexec_fn=answering(ignored=["landlock_restrict_self"]))
 
     submit(course, "s01")
-    results, done = unable(unpacked(course))
+    results, done = unable(handed_in(shared_root, course))
     assert done.returncode == 1 and "--no-sandbox" in done.stdout and "score" not in results
     results, done = unable(unpacked(course, "--no-sandbox"))
     assert (done.returncode, results["score"]) == (0, 95)
@@ -139,10 +145,10 @@ def test_a_lesson_of_two_notebooks(tmp_path):
     }
 
 
-def test_held_work_says_that_its_score_is_not_final(course):
+def test_held_work_says_that_its_score_is_not_final(course, shared_root):
     submit(course, "s01", solved=False)
     (course.submitted("s01", LESSON) / "solution.py").write_text("def sigmoid(z): ...")
-    results, done = autograde(unpacked(course))
+    results, done = autograde(handed_in(shared_root, course))
     assert results["output"].startswith("NEEDS REVIEW") and "solution.py" in done.stdout
     assert results["extra_data"] == {"status": "needs_review"}
 

@@ -71,7 +71,8 @@ def extend(lesson: str, student: str, days: float) -> None:
     with _changing(course, lesson) as book:
         if not (deadline := read_deadline(book.db, lesson)):
             raise Problem(f"{lesson} has no due date. Set it with `purrceptron due {lesson} WHEN`.")
-        _require_known(student, {*course.everyone(), *read_roster(book.db)})
+        if student not in (roster := read_roster(book.db)):
+            _require_known(student, {*course.everyone(), *roster})
         set_extension(book, lesson, student, deadline.extension_of(days))
         deadline = read_deadline(book.db, lesson)
         assert deadline

@@ -69,7 +69,7 @@ def read_gradebook(course: Course) -> Iterator[Session | None]:
 
 @contextmanager
 def _session(course: Course) -> Iterator[Session]:
-    engine = sql.create_engine(course.db_url)
+    engine = _engine(course)
     try:
         with _as_problem(), Session(engine) as db:
             yield db
@@ -86,9 +86,7 @@ class Sessions:
 
     def __init__(self, course: Course) -> None:
         self.file, self.inode = course.gradebook_file, 0
-        self.engine = sql.create_engine(course.db_url, pool_use_lifo=True, pool_pre_ping=True)
-        if self.file:
-            sql.event.listen(self.engine, "connect", _keep_more_in_memory)
+        self.engine = _engine(course, pool_use_lifo=True, pool_pre_ping=True)
 
     @contextmanager
     def open(self) -> Iterator[Session]:
@@ -106,8 +104,15 @@ class Sessions:
             yield db
 
 
+def _engine(course: Course, **options: Any) -> sql.Engine:
+    engine = sql.create_engine(course.db_url, **options)
+    if course.gradebook_file:
+        sql.event.listen(engine, "connect", _keep_more_in_memory)
+    return engine
+
+
 def _keep_more_in_memory(connection: Any, _: Any) -> None:
-    """One cell's grades are spread over the whole table. The size is in KiB."""
+    """Ids are random, so any few rows are spread over the whole file. The size is in KiB."""
     connection.execute("PRAGMA cache_size = -32768")
 
 

@@ -22,6 +22,10 @@ def sets_a_penalty(course: Course) -> bool:
 class Penalties:
     def __init__(self, course: Course) -> None:
         self.course = course
+        # nbgrader's only built-in penalty is not worth the seconds that importing it takes.
+        config = course.config
+        method = config.LateSubmissionPlugin.get("penalty_method")
+        self.takes_all = method == "zero" and not config.AssignLatePenalties
 
     @cached_property
     def plugin(self) -> Any:
@@ -59,7 +63,9 @@ class Penalties:
     def _by_plugin(self, student: str, score: float, seconds_late: float) -> float | None:
         if seconds_late <= 0 or not sets_a_penalty(self.course):
             return None
-        penalty: float | None = self.plugin.late_submission_penalty(student, score, seconds_late)
+        penalty: float | None = score
+        if not self.takes_all:
+            penalty = self.plugin.late_submission_penalty(student, score, seconds_late)
         return None if penalty is None else min(max(penalty, 0), score)
 
 
