@@ -463,7 +463,7 @@ def test_work_from_the_exchange_is_kept(office):
     folder.mkdir(parents=True)
     (folder / "a.ipynb").write_text("exchange")
     (folder / "timestamp.txt").write_text("2026-10-02 12:00:00 UTC")
-    office.collect({"s01/a.ipynb": "older", "s01/timestamp.txt": "2026-10-01 12:00:00 UTC"})
+    office.collect({"s01/a.ipynb": "older", "s01/timestamp.txt": "\ufeff2026-10-01 12:00:00 UTC"})
     assert office.work()["s01"]["a.ipynb"] == "exchange"
     office.collect({"s01/a.ipynb": "newer"})
     assert office.work() == {"s01": {"a.ipynb": "newer"}}

@@ -74,7 +74,7 @@ def _record_of(folder: Path, like: Record) -> Record:
 
 
 def _timestamp(extracted: Extracted) -> int:
-    text = extracted.files.get(TIMESTAMP, b"").decode().strip()
+    text = extracted.files.get(TIMESTAMP, b"").decode("utf-8-sig").strip()
     time = read_timestamp(text or None)
     return calendar.timegm(time.timetuple()) if time else 0
 
