@@ -88,7 +88,10 @@ def adopt(lessons: tuple[str, ...]) -> None:
         plug_in(course)
     click.echo(f"Purrceptron is plugged into {CONFIG}.")
     if any(each != "agreed" for each in outcomes):
-        click.echo("Next: look into what is listed above, and run `purrceptron adopt` again.")
+        click.echo(
+            "Next: mend what is listed above, and `adopt` again. Some scores differ by design, "
+            "as docs/adopt.md lists: if you accept ours, go on to `purrceptron grade`."
+        )
         raise SystemExit(1)
     has_work = any(course.students(name) for name in course.lessons())
     click.echo("Next: `purrceptron grade`." if has_work else _COLLECT_NEXT)
