@@ -322,6 +322,7 @@ def test_held_work_is_shown_with_its_files_and_is_overruled_or_released(course, 
     queue = text_of(marker.page("queue").partition("Everyone")[0])
     assert "also written in mine.py" in queue
     assert "is a PDF" in queue
+    assert "Waiting for a mark Give it below" in text_of(marker.student("median"))
     submission, page = marker.ids("held")[0], marker.student("held")
     assert "x.mean()" in text_of(marker.ask("preview", id=submission, name="mine.py")["html"])
     with pytest.raises(Problem, match="no such file"):

@@ -92,6 +92,7 @@ def watched(browser, allowed, **options):
     return page, asked
 
 
+@pytest.mark.slow
 def test_formgrader_saves_a_mark_and_runs_no_script(course, browser, server):
     page, asked = watched(browser, server)
     page.goto(f"{server}formgrader/manage_students?token=test")

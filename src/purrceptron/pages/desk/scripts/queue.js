@@ -14,6 +14,9 @@ let shown = [], isAsking = false;
 function showPeople(count) {
   const words = plain($("#find").value).split(/\s+/).filter(Boolean);
   const found = people.filter((person) => words.every((word) => person.text.includes(word)));
+  // The id "s1" is also a part of "s10", "s11" and so on.
+  const isTyped = (person) => person.student === $("#find").value.trim();
+  found.sort((first, second) => isTyped(second) - isTyped(first));
   shown = found.slice(0, count);
   $("#everyone").replaceChildren(...shown.map(rowOf));
   $("#everyone").classList.toggle("named", words.length > 0);
