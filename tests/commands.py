@@ -1,8 +1,9 @@
-"""Run a command in a process of its own, without importing nbgrader anew each time.
+"""Run a command in a process of its own, without importing its libraries anew each time.
 
-That import takes most of a short command's time. Our own package is still imported afresh.
+Those imports take most of a short command's time. Our own package is still imported afresh.
 """
 
+import gc
 import multiprocessing
 import os
 import runpy
@@ -14,7 +15,8 @@ from pathlib import Path
 
 SECONDS = 500
 FORKS = multiprocessing.get_context("forkserver")
-FORKS.set_forkserver_preload(["nbgrader"])
+LIBRARIES = "nbgrader alembic.script numpy h5py click rich.progress markdown_it filelock psutil"
+FORKS.set_forkserver_preload(LIBRARIES.split())
 
 
 def run_command(*args, cwd, expect=None, program="purrceptron", env=None):
@@ -45,6 +47,7 @@ def forked(command, cwd):
 
 
 def become(command, cwd, environment, streams):
+    gc.freeze()  # a search for garbage would copy every page of the libraries
     os.chdir(cwd)
     os.environ.clear()
     os.environ.update(environment)

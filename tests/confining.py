@@ -17,6 +17,8 @@ from purrceptron.course import PACKAGE, PACKAGED
 
 LANDLOCK = ("landlock_create_ruleset", "landlock_add_rule", "landlock_restrict_self")
 PR_SET_SECCOMP = 22
+# Folders of many files, which the grader does not need.
+UNUSED = "tests typeshed locale-data playwright mypy* sklearn pandas debugpy dask distributed"
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can become another user")
 
 
@@ -69,9 +71,11 @@ def install_for_all(folder):
     python = copy_python(folder / "python")
     subprocess.run([python, "-m", "venv", "--without-pip", folder / "venv"], check=True)
     [site] = folder.glob("venv/lib/*/site-packages")
-    ours = shutil.ignore_patterns("*purrceptron*", "*.pth", "tests", "playwright", "mypy*")
+    left_out = shutil.ignore_patterns("*purrceptron*", "*.pth", *UNUSED.split())
     libraries = Path(pytest.__file__).parents[1]
-    shutil.copytree(libraries, site, ignore=ours, copy_function=link_or_copy, dirs_exist_ok=True)
+    shutil.copytree(
+        libraries, site, ignore=left_out, copy_function=link_or_copy, dirs_exist_ok=True
+    )
     shutil.copytree(PACKAGE, site / "purrceptron")
     (site / "purrceptron/_course").mkdir(mode=0o700)
     shutil.copy(PACKAGED / "lr_utils.py", site / "purrceptron/_course")

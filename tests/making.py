@@ -7,6 +7,8 @@ import socket
 import time
 from pathlib import Path
 
+import psutil
+
 from purrceptron.build.samples import filled
 from purrceptron.course import Course
 from purrceptron.course.cells import grade_id
@@ -56,11 +58,12 @@ def position(notebook, name):
 
 
 def with_cells(notebook, *cells, above=None, below=None):
-    at = (
-        position(notebook, above or below) + bool(below)
-        if above or below
-        else len(notebook["cells"])
-    )
+    if above:
+        at = position(notebook, above)
+    elif below:
+        at = position(notebook, below) + 1
+    else:
+        at = len(notebook["cells"])
     notebook["cells"][at:at] = cells
     return notebook
 
@@ -110,10 +113,19 @@ def configure(course, *lines):
 
 
 def wait_until(condition, seconds=120):
+    """Gives the first true value."""
     deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"Still not so after {seconds} seconds."
         time.sleep(0.02)
+    return value
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 def free_port():

@@ -43,11 +43,8 @@ def autotest(name, source, points=1):
 
 
 def marked_code(name, source, points=2):
-    return {
-        **graded_cell("answer", name, source, points),
-        **code(source),
-        "metadata": graded_cell("answer", name, source, points)["metadata"],
-    }
+    marks = graded_cell("answer", name, source, points)["metadata"]
+    return {**code(source), "id": name, "metadata": marks}
 
 
 def task(name, source, points=2):
@@ -96,7 +93,7 @@ def by_both(course):
     ours = shutil.copytree(course, course.with_name("ours"), symlinks=True)
     nbgrader_says(course, "autograde", "*")
     run_command("build", cwd=ours, expect=0)
-    run_command("grade", cwd=ours, expect=0)
+    run_command("grade", "--jobs", 1, cwd=ours, expect=0)
     return auto_scores(course), auto_scores(ours)
 
 

@@ -26,6 +26,7 @@ def declared(lesson):
         return master.solutions, reference.exercises
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lesson", LESSONS)
 def test_each_mistake_costs_its_own_exercise_and_is_named(course, run, lesson):
     solutions, exercises = declared(lesson)

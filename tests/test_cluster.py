@@ -13,6 +13,8 @@ from stock import TWO_NOTEBOOK_CLASS, two_notebook_course
 from purrceptron.build.samples import generate
 from purrceptron.course import Course
 
+pytestmark = pytest.mark.slow
+
 # Given a file `doom`, the first worker to begin a fourth submission takes it, and is killed.
 MORTAL = """
 import os, signal
@@ -78,8 +80,5 @@ def test_results_equal_a_local_run_when_a_worker_is_killed(course, run, cluster,
 def test_a_lesson_of_two_notebooks(tmp_path, run, cluster):
     course = two_notebook_course(tmp_path / "course")
     run("grade", "--scheduler", cluster[0], cwd=course, expect=0)
-    assert [result_of(course, student, "ps")["score"] for student in TWO_NOTEBOOK_CLASS] == [
-        5,
-        2,
-        2,
-    ]
+    scores = [result_of(course, student, "ps")["score"] for student in TWO_NOTEBOOK_CLASS]
+    assert scores == [5, 2, 2]

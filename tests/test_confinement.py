@@ -13,7 +13,17 @@ from pathlib import Path
 import psutil
 import pytest
 from confining import LANDLOCK, answering, install_for_all, needs_root, open_folder
-from making import SMALL, configure, exercise, lost, result_of, small_work, submit, wait_until
+from making import (
+    SMALL,
+    configure,
+    exercise,
+    has_ended,
+    lost,
+    result_of,
+    small_work,
+    submit,
+    wait_until,
+)
 
 from purrceptron.course.limits import Limits
 from purrceptron.run.kernel import Kernel
@@ -165,20 +175,13 @@ def test_a_separate_user_ends_with_its_server(python, closed):
     submit(closed, "s01", trying(closed, "import time\nopen('asleep', 'w')\ntime.sleep(99)"), SMALL)
     command = [python, "-m", "purrceptron", "grade"]
     with psutil.Popen(command, cwd=closed, preexec_fn=answering(missing=LANDLOCK)) as grader:
-        wait_until(sleeping)
-        child = sleeping()
+        child = wait_until(sleeping)
         os.kill(grader.children()[0].pid, signal.SIGSTOP)  # or the worker's meter would end it
         try:
             child.parent().kill()
             wait_until(lambda: has_ended(child), seconds=30)
         finally:
             os.kill(grader.children()[0].pid, signal.SIGCONT)
-
-
-def has_ended(process):
-    with suppress(psutil.NoSuchProcess):
-        return process.status() == psutil.STATUS_ZOMBIE
-    return True
 
 
 @needs_root

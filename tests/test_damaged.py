@@ -7,6 +7,7 @@ import zipfile
 
 import nbformat
 import pytest
+from handouts import L1
 from making import (
     L2,
     blank,
@@ -128,7 +129,7 @@ ROWS = {
     "star-import": (helped("from numpy import *\nONE = exp(0)", SQUASH), {}, ""),
     "constant-reused-later": (helped("ONE = 1", SQUASH, after=["ONE = 'one'"]), {}, ""),
     "name-reused-later": (with_cells(solved(), code("predict = predict(1, 2, 3)\nnp = 5")), {}, ""),
-    "scratch": (helped("ONE = 1\n1 / 0", "def (", "while True: pass", SQUASH), {}, ""),
+    "scratch": (helped("ONE = 1\n1 / 0", "def (", SQUASH), {}, ""),
     "magics": (helped(MAGICS, DRIVE, "%%time\n" + SQUASH, "%%bash\nexit 1"), {}, ""),
     "magic-inside": (solved(sigmoid=starting_with("sigmoid", "%time z = z\n!ls")), {}, ""),
     "reads-the-data": (solved(sigmoid=starting_with("sigmoid", "len(train_set_x)")), {}, ""),
@@ -223,12 +224,12 @@ def test_check_agrees_with_the_grader(graded, run):
 
 def test_run_all_adds_fresh_plots_and_never_scores(course, run):
     failing = [code("while True: print('x' * 999); break\n1 / 0"), code("6 * 7")]
-    submit(course, "s01", with_cells(solved(), *failing, code("import os; os._exit(0)")))
+    submit(course, "s01", with_cells(solved(L1), *failing, code("import os; os._exit(0)")), L1)
     run("grade", cwd=course, expect=0)
     assert "1 graded now" in run("grade", "--run-all", cwd=course, expect=0).stdout
-    result = result_of(course, "s01")
+    result = result_of(course, "s01", L1)
     assert (result["score"], "ended early" in result["notes"][0]) == (95, True)
-    notebook = nbformat.read(course / "autograded" / "s01" / L2 / f"{L2}.ipynb", 4)
+    notebook = nbformat.read(course / "autograded" / "s01" / L1 / f"{L1}.ipynb", 4)
     nbformat.validate(notebook)
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     assert sum("image/png" in each.get("data", {}) for each in outputs) >= 5

@@ -95,6 +95,7 @@ def passed(result):
     return {each.name for each in result.exercises if each.status == "passed"}
 
 
+@pytest.mark.slow
 def test_every_check_that_passes_in_order_earns_its_points(grade, passing_in_a_kernel):
     rng, counts = random.Random(0), []
     for _ in range(30):

@@ -16,6 +16,7 @@ def passes(namespace, name, check, cases, expected):
     return all(is_right(got, want, check) for got, want in zip(results, expected, strict=True))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lesson", LESSONS)
 def test_every_mutant_that_changes_a_result_loses_points(lesson):
     master, survivors, caught = read_master(REPOSITORY, lesson), [], 0

@@ -253,13 +253,13 @@ def test_the_notebook_and_the_grader_share_one_limit(small, run):
     script = (
         f"import numpy as np\nfrom purrceptron.selfcheck import check\n{slow}\ncheck('average')"
     )
-    for seconds, status in ((0.5, "timeout"), (2, "passed")):
+    for seconds, status, words in ((0.5, "timeout", "timed out"), (2, "passed", "average: passed")):
         configure(small, f"c.Purrceptron.cpu_seconds = {seconds}")
         assert "released checks still allow" in purrceptron(Course(small), "grade")
         assert exercise(result_of(small, "s01", SMALL), "average")["status"] == status
         purrceptron(Course(small), "build", SMALL)
         said = run("-c", script, program="python", cwd=small / "release" / SMALL).stdout
-        assert ("timed out" in said) == (status == "timeout")
+        assert words in said
 
 
 def test_formgraders_buttons_do_what_the_commands_do(small, formgrader):

@@ -7,7 +7,7 @@ import threading
 import nbformat
 import pytest
 from lms_files import purrceptron
-from making import code, configure, exercise, lost, result_of, text
+from making import code, configure, exercise, graded_cell, lost, result_of, text
 from stock import (
     autotest,
     hand_in,
@@ -112,15 +112,9 @@ TAMPERING = {
 
 
 def test_plain_tampering_is_held_and_honest_work_is_not(tmp_path):
-    setup = {
-        **autotest(
-            "setup", "import numpy as np\nCREDIT = 1\ndef is_near(a, b):\n    return a - b < 1"
-        )
-    }
-    setup["metadata"]["nbgrader"].update(grade=False)
-    del setup["metadata"]["nbgrader"]["points"]
+    given = "import numpy as np\nCREDIT = 1\ndef is_near(a, b):\n    return a - b < 1"
     cells = [
-        setup,
+        graded_cell("setup", "setup", given),
         solution("double", DOUBLE),
         autotest("equals", "assert double(2) == 4"),
         autotest("close", "assert np.allclose(double(1), 2) and abs(double(1) - 2) < 1"),

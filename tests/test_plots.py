@@ -6,6 +6,7 @@ import sys
 
 import nbformat
 import pillow_heif
+import pytest
 from lab import lab_page, needs_chromium
 from making import REPOSITORY
 from PIL import Image
@@ -57,6 +58,7 @@ def test_outside_a_notebook_all_three_still_work(capsys, monkeypatch):
     assert "1,000/1,000" in said and said.endswith("cost 0\n") and said.count("\r") < 100
 
 
+@pytest.mark.slow
 @needs_chromium
 def test_uploads_and_a_slider_before_and_after_a_restart(tmp_path):
     lesson = tmp_path / "mine/lesson"

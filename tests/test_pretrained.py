@@ -172,6 +172,7 @@ def test_a_bare_handout_reaches_the_score_card_and_says_what_to_install(course):
     assert "Skipped: this cell needs the weights" in printed
 
 
+@pytest.mark.slow
 def test_a_convolution_of_loops_keeps_its_points_and_is_told_why_cells_are_skipped(
     course, weights_file
 ):

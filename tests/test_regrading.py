@@ -10,12 +10,14 @@ import subprocess
 import time
 
 import psutil
+import pytest
 from making import (
     L2,
     SMALL,
     configure,
     edit_master,
     graded_cell,
+    has_ended,
     lost,
     position,
     result_of,
@@ -43,13 +45,6 @@ def grades(course):
         return {row[:2]: row[2:] for row in database.execute(GRADES)}
 
 
-def is_gone(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
-
-
 def start(course):
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     # A shell that runs the tests in the background would have Ctrl-C ignored.
@@ -61,9 +56,10 @@ def stop(running, how):
     family = running.children(recursive=True)
     running.send_signal(how)
     running.wait(60)
-    wait_until(lambda: all(map(is_gone, family)), 20)
+    wait_until(lambda: all(map(has_ended, family)), 20)
 
 
+@pytest.mark.slow
 def test_a_run_killed_ten_times_ends_as_an_unbroken_one(course, run, tmp_path):
     for sample in generate(Course(course), L2, 30):
         submit(course, sample.student, sample.notebook)
@@ -109,7 +105,7 @@ def test_a_run_holds_a_lock_and_takes_a_hanging_child_with_it(course, run):
 
 def test_marks_survive_and_only_changes_are_regraded(small, run):
     def graded_now(count):
-        assert f" {count} graded now" in run("grade", cwd=small, expect=0).stdout
+        assert f" {count} graded now" in run("grade", "--jobs", 1, cwd=small, expect=0).stdout
 
     for student in ("same", "recoded", "rewritten"):
         submit(small, student, small_work(small, why="To compare."), SMALL)

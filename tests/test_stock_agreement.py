@@ -31,6 +31,7 @@ def sources_in(folder):
     return {name: ["".join(c["source"]) for c in each["cells"]] for name, each in notebooks.items()}
 
 
+@pytest.mark.slow
 def test_the_user_guide(tmp_path):
     course = stock_course(
         tmp_path / "stock", "c.IncludeHeaderFooter.header = 'source/header.ipynb'"
@@ -75,6 +76,7 @@ NBGRADERS_FILES = {
 }
 
 
+@pytest.mark.slow
 def test_nbgraders_own_test_files(tmp_path):
     course = stock_course(tmp_path / "stock", "c.Execute.timeout = 3")
     shutil.copy(FILES / "autotests.yml", course)
@@ -97,6 +99,7 @@ def test_nbgraders_own_test_files(tmp_path):
     assert len(ours) == 63
 
 
+@pytest.mark.slow
 def test_each_idiom_with_a_right_and_a_wrong_answer(tmp_path):
     course = stock_course(tmp_path / "stock")
     shutil.copy(FILES / "autotests.yml", course)
@@ -150,6 +153,7 @@ c.IgnorePattern.pattern = 'harmless'
 """
 
 
+@pytest.mark.slow
 def test_a_course_with_settings_of_its_own(tmp_path):
     course = stock_course(tmp_path / "stock", SETTINGS)
     write_notebook(course / "footer.ipynb", [autotest("last", "assert a == 1")])
@@ -258,6 +262,7 @@ def marked_by_stock(tmp_path):
     return course
 
 
+@pytest.mark.slow
 def test_adopt_keeps_the_marks_and_plugs_us_in(marked_by_stock, run):
     course, before = marked_by_stock, auto_scores(marked_by_stock)
     assert "agree on all 2 cells" in run("adopt", cwd=course, expect=0).stdout

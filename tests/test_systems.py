@@ -24,6 +24,7 @@ from making import (
 )
 
 
+@pytest.mark.slow
 def test_a_busy_machine_times_no_right_answer_out(small, run):
     configure(small, "c.Purrceptron.cpu_seconds = 1", "c.Purrceptron.idle_seconds = 1")
     # Half the limit in work, which takes more than the limit on the clock.
@@ -72,6 +73,7 @@ def test_a_kernel_without_landlock_is_refused(course):
     assert lost(result_of(course, "s01")) == {}
 
 
+@pytest.mark.slow
 def test_the_demo(tmp_path, run):
     said = run("demo", cwd=tmp_path, expect=0).stdout
     demo = tmp_path / "purrceptron-demo"

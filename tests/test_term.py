@@ -5,6 +5,7 @@ import html
 import json
 from datetime import UTC, datetime
 
+import pytest
 from formgrader import COMMENT
 from jupyter_core.application import NoStart
 from lms_files import (
@@ -65,7 +66,7 @@ def fix_the_test_and_regrade(course):
 
 
 def grade(course):
-    purrceptron(course, "grade", "--jobs", 1, status=None)
+    purrceptron(course, "grade", LESSON, "--jobs", 1, status=None)
 
 
 def collect(course, files, day, status=0):
@@ -104,6 +105,7 @@ def check_the_names_come_through(course, names, formgrader):
     assert [table[s]["last_name"] for s in names] == [n.replace("=", "'=") for n in names.values()]
 
 
+@pytest.mark.slow
 def test_a_term_with_canvas(course, formgrader):
     course = Course(course)
     names = dict(zip(["s01", "s02", "s03", "s04"], ROUGH_NAMES, strict=True))
