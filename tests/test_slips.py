@@ -4,6 +4,7 @@ import sys
 
 import pytest
 from click.testing import CliRunner
+from lms_files import listed, purrceptron, zipped
 from making import L2
 from stock import autotest, solution, write_notebook
 
@@ -54,3 +55,24 @@ def test_adopt_names_a_missing_library_and_claims_no_agreement(tmp_path, run):
     fill_workspace(tmp_path / "workspace", tmp_path)
     welcome = (tmp_path / "workspace/Welcome.ipynb").read_text()
     assert "ps/p.ipynb" in welcome and "your own photo" not in welcome
+
+
+def test_a_command_inside_a_course_points_to_its_top(course, monkeypatch):
+    monkeypatch.chdir(course / "source" / L2)
+    with pytest.raises(Problem, match=f"Change to {course}"):
+        Course.here()
+
+
+def test_a_handout_is_not_collected_as_a_class(course):
+    course = Course(course)
+    purrceptron(course, "handout", "2")
+    assert "such as a handout" in purrceptron(course, "collect", "2", f"{L2}.zip", status=2)
+    assert not course.everyone()
+
+
+def test_a_whole_class_without_grades_is_listed_on_one_line(course):
+    course, students = Course(course), [f"s{number:02}" for number in range(30)]
+    (course.root / "all.zip").write_bytes(zipped({f"{each}/a.ipynb": "{}" for each in students}))
+    purrceptron(course, "collect", "2", "all.zip")
+    said = purrceptron(course, "export", "2", "--output", "all.csv")
+    assert listed(said, "The work is new") == [", ".join(students)]

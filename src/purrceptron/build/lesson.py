@@ -31,7 +31,7 @@ class Built:
 
     def lines(self) -> list[str]:
         said = f"Built release/{self.lesson.name}: {len(self.lesson.exercises)} exercises."
-        return [said, *(f"  Note: {note}" for note in self.notes)]
+        return [said, *(f"  Note: {' '.join(note.splitlines())}" for note in self.notes)]
 
 
 def build(course: Course, name: str) -> Built:

@@ -13,6 +13,8 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _SOURCES = {"canvas": "Canvas", "moodle": "Moodle", "folder": "plain files"}
 _FROM: dict[str, Lms] = {"canvas": "canvas", "moodle": "moodle", "folders": "folder"}
 
+_MOST_LINES = 20
+
 
 @click.command()
 @click.argument("lesson")
@@ -127,4 +129,6 @@ def echo_lists(lists: dict[str, list[str]]) -> None:
     for heading, lines in lists.items():
         if lines:
             click.echo(f"{heading} ({len(lines)}):")
+        if len(lines) > _MOST_LINES and not any(": " in line for line in lines):
+            lines = [", ".join(lines)]  # a whole class of names would push the rest off the screen
         echo_lines(f"  {line}" for line in lines)

@@ -32,6 +32,8 @@ class Course:
     def here(cls) -> "Course":
         course = cls(Path.cwd())
         if not (course.root / CONFIG).is_file():
+            if above := [each for each in course.root.parents if (each / CONFIG).is_file()]:
+                raise Problem(f"{course.root} is inside a course. Change to {above[0]}.")
             raise Problem(
                 f"{course.root} is not a course folder: it needs source/ and {CONFIG}. "
                 "Change to your course folder, or make one with `purrceptron init DIR`."

@@ -198,7 +198,7 @@ def _save(course: Course, graded: Graded, timestamp: str) -> None:
 
 
 def _record(course: Course, exam: Exam, done: Iterator[Done]) -> Summary:
-    # Importing nbgrader takes seconds, in which the workers are already grading.
+    # While these are imported, the workers are already starting.
     from purrceptron import gradebook
     from purrceptron.grade.standing import standings
 

@@ -2,7 +2,7 @@
 
 import functools
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from purrceptron.course import PACKAGE, PACKAGED, Course, Problem
 from purrceptron.course.files import digest_of, files_in
@@ -54,6 +54,17 @@ def code_digest() -> str:
 
 
 def exam_for(course: Course, name: str, sandbox: bool = True, run_all: bool = False) -> Exam:
+    exam = _as_released(course, name, sandbox, run_all)
+    others = [each for each in likenesses_in(course) if each.lesson != name]
+    return replace(exam, known=exam.known + others)
+
+
+def exam_digest(course: Course, name: str) -> str:
+    """Without reading the other lessons, which takes longer than the rest."""
+    return _as_released(course, name, sandbox=True, run_all=False).digest
+
+
+def _as_released(course: Course, name: str, sandbox: bool, run_all: bool) -> Exam:
     master = read_master(course, name)
     lesson = released(course, master)
     master = with_saved_autotests(course, master)
@@ -79,12 +90,11 @@ def exam_of(
         secrets=[str(each.resolve()) for each in places] if sandbox else None,
         seed=seed,
     )
-    others = [each for each in likenesses_in(course) if each.lesson != lesson.name]
     ignores = setting(config, "IgnorePattern", "enabled", False)
     return Exam(
         master=master,
         lesson=lesson,
-        known=likenesses(lesson) + others,
+        known=likenesses(lesson),
         surroundings=surroundings,
         students_own=list(
             setting(config, "Autograde", "exclude_overwriting", {}).get(lesson.name, [])

@@ -9,7 +9,7 @@ from purrceptron.course import Course, Problem
 from purrceptron.course.collected import read_record
 from purrceptron.course.results import ExerciseResult, Result, read_result
 from purrceptron.grade.digests import Digests
-from purrceptron.grade.exam import exam_for
+from purrceptron.grade.exam import exam_digest
 from purrceptron.grade.status import Status
 from purrceptron.gradebook import stamp
 from purrceptron.gradebook.book import read_gradebook
@@ -116,7 +116,7 @@ def standings(course: Course, lesson: str, only: Collection[str] = ()) -> list[S
 
 def _tests_digest(course: Course, lesson: str) -> str | None:
     try:
-        return exam_for(course, lesson).digest
+        return exam_digest(course, lesson)
     except Problem:
         return None  # so nothing is current, and `grade` says what is amiss
 

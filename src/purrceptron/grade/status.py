@@ -26,7 +26,9 @@ WITHOUT_GRADE: dict[Status, Meaning] = {
         "Grader error", "Not the student's fault. Mend the cause, then run `purrceptron grade`."
     ),
     "unreadable": Meaning("Unreadable", "No score until a readable file comes."),
-    "not_graded": Meaning("Not graded", "The work or the lesson changed. Run `purrceptron grade`."),
+    "not_graded": Meaning(
+        "Not graded", "The work is new, or it or the lesson changed. Run `purrceptron grade`."
+    ),
     "needs_review": Meaning(
         "Held for review", "Settle it with `purrceptron mark`, or run `purrceptron release`."
     ),

@@ -17,6 +17,7 @@ from purrceptron.lms.uploads import Sorter, Upload
 from purrceptron.lms.worksheet import Worksheet, as_moodle_writes
 from purrceptron.lms.wrong_lesson import lesson_it_looks_like
 from purrceptron.recover.submission import SECRET, TIMESTAMP
+from purrceptron.selfcheck.lesson import FILE
 
 _EXAMPLES = {
     "canvas": "leesam_101_9001_lesson.ipynb",
@@ -53,6 +54,11 @@ def collect(
     submitted = {s: read_record(course.submitted(s, lesson)) for s in course.students(lesson)}
 
     with open_download(path) as entries, open_gradebook(course) as book:
+        if any(each.name == FILE for each in entries):
+            raise Problem(
+                f"{path} is a copy of a lesson, such as a handout, and not a class's work. If it "
+                "is one student's, put it in a folder with their id, and collect that folder."
+            )
         roster = dict.fromkeys([*students, *submitted], Person()) | read_roster(book.db)
         sorter = Sorter(lesson, lessons, roster.keys(), path.stem, source)
         uploads, strays = sorter.sort(entries)
