@@ -1,5 +1,6 @@
 """The process behind a Worker. It grades one lesson's submissions, one after another."""
 
+import itertools
 import os
 import pickle
 import queue
@@ -8,7 +9,10 @@ import sys
 import threading
 import traceback
 import warnings
+from contextlib import suppress
 from typing import IO, Any
+
+import psutil
 
 from purrceptron.course import Problem
 from purrceptron.grade.exam import Exam
@@ -20,6 +24,8 @@ from purrceptron.sandbox.confine import Refusal
 from purrceptron.sandbox.launch import MachineFault
 from purrceptron.sandbox.probe import Unconfined
 from purrceptron.sandbox.server import private_pipes
+
+_FEW_JOBS = 5  # these may use any processor, so that a short run starts sooner
 
 
 class _Grading:
@@ -74,17 +80,23 @@ def _master_fault(exam: Exam, judge: Judge) -> str:
     return ""
 
 
+def _keep_to(processor: int) -> None:
+    """A worker and its child take turns, and waking another processor costs a third more."""
+    for each in (psutil.Process(), *psutil.Process().children()):
+        with suppress(ProcessLookupError):
+            os.sched_setaffinity(each.pid, [processor])
+
+
 def main() -> None:
-    # A worker and its child take turns, and waking another processor each time costs a third more.
-    if sys.argv[1].isdigit():
-        os.sched_setaffinity(0, [int(sys.argv[1])])
     # A job in the background starts with Ctrl-C ignored, which the meter relies on.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     reader, writer = private_pipes()
     warnings.simplefilter("ignore")
     grading, jobs = _Grading(), queue.SimpleQueue[Any]()
     threading.Thread(target=grading.listen, args=(reader, jobs), daemon=True).start()
-    while True:
+    for done in itertools.count():
+        if done == _FEW_JOBS and sys.argv[1].isdigit():
+            _keep_to(int(sys.argv[1]))
         pickle.dump(grading.reply_to(jobs.get()), writer)
         writer.flush()
 
