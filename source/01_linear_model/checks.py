@@ -341,13 +341,13 @@ compute_gradient = Exercise(
             "dw0-not-averaged",
             "np.mean(errors)",
             "np.sum(errors)",
-            "`dw0` is m times too large: it is a sum, and should be an average. `dw1` is right.",
+            "`dw0` is m times too large: it is a sum, and should be an average.",
         ),
         Mistake(
             "dw1-not-averaged",
             "np.mean(errors * X)",
             "errors @ X",
-            "`dw1` is m times too large: it is a sum, and should be an average. `dw0` is right.",
+            "`dw1` is m times too large: it is a sum, and should be an average.",
         ),
         Mistake(
             "gradient-halved",

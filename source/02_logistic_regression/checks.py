@@ -159,7 +159,7 @@ flatten_images = Exercise(
             "pictures-scrambled",
             FLATTEN,
             "images.reshape(-1, m)",
-            "The shape is right, but the pictures are scrambled across the columns. `reshape` "
+            "The pictures are scrambled across the columns. `reshape` "
             "fills one row after another, so first give each picture a row of its own, then turn "
             "the rows into columns.",
         ),
@@ -720,7 +720,7 @@ propagate = Exercise(
             "dw-one-axis",
             DW,
             f"({DW}).ravel()",
-            "`dw` has the right numbers but only one axis. It must be a column like `w`, or the "
+            "`dw` has only one axis. It must be a column like `w`, or the "
             "update will broadcast to a square. Do not squeeze it; if you sum along an axis, "
             "use `keepdims=True`.",
         ),
@@ -847,7 +847,7 @@ optimize = Exercise(
             "weights-go-uphill",
             "w = w -",
             "w = w +",
-            "The weights step uphill. Subtract their slopes, as you do for the bias.",
+            "The weights step uphill. Subtract their slopes.",
         ),
         Mistake(
             "learning-rate-left-out",
@@ -1055,7 +1055,7 @@ predict = Exercise(
             "answers-one-axis",
             DECIDE,
             f"{DECIDE}[0]",
-            "The answers are right but have one axis, with shape (m,). Keep them as a row of "
+            "The answers have one axis, with shape (m,). Keep them as a row of "
             "shape (1, m), like the labels.",
         ),
         Mistake(

@@ -118,14 +118,14 @@ polynomial_features = Exercise(
             "x2-first",
             "x1 ** (total - j) * x2**j",
             "x2 ** (total - j) * x1**j",
-            "The terms are right, but each degree is listed backwards. Begin each degree with the "
+            "The terms of each degree are listed backwards. Begin each degree with the "
             "highest power of `x1`.",
         ),
         Mistake(
             "ordered-by-power",
             ("range(1, degree + 1)", "range(total + 1)", "(total - j)"),
             ("range(degree + 1)", "range(total == 0, degree - total + 1)", "total"),
-            "The terms are right, but they are sorted by the power of `x1`. Sort them by degree: "
+            "The terms are sorted by the power of `x1`. Sort them by degree: "
             "all of degree 1, then all of degree 2, and so on.",
         ),
         Mistake(
@@ -223,15 +223,14 @@ propagate_l2 = Exercise(
             "cost-without-penalty",
             " + penalty",
             "",
-            "`cost` lacks the penalty, although `dw` has its share. An optimiser needs the two to "
+            "`cost` lacks the penalty. An optimiser needs it and `dw` to "
             "describe the same function.",
         ),
         Mistake(
             "dw-without-penalty",
             " + lambd / m * w",
             "",
-            "`dw` lacks the penalty's gradient, although `cost` has the penalty. Nothing would "
-            "pull the weights towards zero.",
+            "`dw` lacks the penalty's gradient. Nothing would pull the weights towards zero.",
         ),
         Mistake(
             "penalty-not-halved",
@@ -516,13 +515,13 @@ fit_with_scipy = Exercise(
             "flat-weights",
             "found.x[:-1].reshape(n, 1)",
             "found.x[:-1]",
-            "`w` has the right values, but it is flat. Make it a column, of shape (n, 1).",
+            "`w` is flat. Make it a column, of shape (n, 1).",
         ),
         Mistake(
             "weights-as-row",
             "found.x[:-1].reshape(n, 1)",
             "found.x[:-1].reshape(1, n)",
-            "`w` has the right values, but it is a row. Make it a column, of shape (n, 1).",
+            "`w` is a row. Make it a column, of shape (n, 1).",
         ),
         Mistake(
             "bias-among-weights",
@@ -534,7 +533,7 @@ fit_with_scipy = Exercise(
             "unpacked-bias-first",
             ("found.x[:-1]", "found.x[-1]"),
             ("found.x[1:]", "found.x[0]"),
-            "The minimum is right, but it is taken apart in another order than `objective` uses. "
+            "The minimum is taken apart in another order than `objective` uses. "
             "Keep the bias at the same end of `theta` in both places.",
         ),
         Mistake(
@@ -876,7 +875,7 @@ one_vs_all = Exercise(
             "labels-inverted",
             RELABELLED,
             "(Y != k).astype(int)",
-            "All signs are flipped, as if each classifier had learned to say 'not my class'. Its "
+            "Signs are flipped, as if each classifier had learned to say 'not my class'. Its "
             "own class gets the label 1.",
         ),
         Mistake(
@@ -962,8 +961,7 @@ one_vs_all = Exercise(
             "flat-biases",
             "return W, b",
             "return W, b.ravel()",
-            "`b` has the right values, but it is flat. Keep it as a column, with a row for each "
-            "class.",
+            "`b` is flat. Keep it as a column, with a row for each class.",
         ),
     ],
     styles=[
@@ -1027,13 +1025,13 @@ predict_one_vs_all = Exercise(
             "flat-predictions",
             ", keepdims=True",
             "",
-            "The classes are right, but the array is flat. Make it one row, of shape (1, m).",
+            "The array of classes is flat. Make it one row, of shape (1, m).",
         ),
         Mistake(
             "predictions-as-column",
             PICKED,
             PICKED + ".T",
-            "The classes are right, but they form a column. Make them one row, of shape (1, m).",
+            "The classes form a column. Make them one row, of shape (1, m).",
         ),
         Mistake(
             "best-example-per-class",

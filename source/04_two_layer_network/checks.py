@@ -184,7 +184,7 @@ initialize_parameters = Exercise(
             "w2-not-scaled",
             "n_h) * 0.01",
             "n_h)",
-            "`W2` is 100 times too large. `W1` is right: scale both layers in the same way.",
+            "`W2` is 100 times too large. Scale both layers in the same way.",
         ),
         Mistake(
             "weights-zero",
@@ -313,6 +313,12 @@ linear_forward = Exercise(
             "return Z, (W, A, b)",
             "The cache holds `W` before `A`. The backward pass unpacks it by position, so keep "
             "the order of the arguments.",
+        ),
+        Mistake(
+            "bias-for-each-input",
+            "@ A + b",
+            "@ A + b * len(A)",
+            "The bias is added once for each input. Add it once, after the sum.",
         ),
     ],
     styles=[
@@ -785,14 +791,13 @@ linear_backward = Exercise(
             "A_prev.T / m",
             "A_prev.T",
             "`dW` is m times too large. The cost is a mean over the examples, so its gradient is "
-            "one too. `db` and `dA_prev` are right.",
+            "one too.",
         ),
         Mistake(
             "db-not-averaged",
             "True) / m",
             "True)",
-            "`db` is m times too large: it is the sum over the examples, and should be their "
-            "mean. `dW` and `dA_prev` are right.",
+            "`db` is m times too large: it is the sum over the examples, and should be their mean.",
         ),
         Mistake(
             "nothing-averaged",
@@ -900,7 +905,7 @@ linear_backward = Exercise(
             "gradients-reordered",
             "return dA_prev, dW, db",
             "return dW, db, dA_prev",
-            "The three gradients are right, but in the wrong order. `dA_prev` comes first.",
+            "The three gradients are in the wrong order. `dA_prev` comes first.",
         ),
     ],
     styles=[
@@ -1006,7 +1011,7 @@ linear_activation_backward = Exercise(
             "gradients-reordered",
             "dA_prev, dW, db = ",
             "dW, db, dA_prev = ",
-            "The three gradients are right, but under the wrong names. `linear_backward` returns "
+            "The three gradients are under the wrong names. `linear_backward` returns "
             "`dA_prev` first.",
         ),
     ],
@@ -1371,6 +1376,13 @@ two_layer_model = Exercise(
             "Only the parameters are returned. Return the list of costs with them, as a pair.",
         ),
         Mistake("notebook-global", "forward(X,", "forward(train_x,"),
+        Mistake(
+            "backward-activations-swapped",
+            ('cache2, "sigmoid"', 'cache1, "relu"'),
+            ('cache2, "relu"', 'cache1, "sigmoid"'),
+            "On the way back, each layer is given the other's activation. The output layer comes "
+            "first, with its sigmoid.",
+        ),
     ],
     styles=[
         """

@@ -153,7 +153,7 @@ initialize_parameters_deep = Exercise(
             "scaled-by-input-size",
             "np.sqrt(fan_in)",
             "np.sqrt(layer_dims[0])",
-            "Every layer is scaled by the size of the network's input, so only `W1` is right. "
+            "Every layer is scaled by the size of the network's input. "
             "Each layer has a fan-in of its own.",
         ),
         Mistake(
@@ -228,7 +228,7 @@ initialize_parameters_deep = Exercise(
             "generator-restarted",
             "rng.randn(",
             "np.random.RandomState(1).randn(",
-            "The random numbers start again in every layer, so only `W1` is right. Make the "
+            "The random numbers start again in every layer. Make the "
             "generator once, before the loop, and keep drawing from it.",
         ),
         Mistake(
@@ -586,7 +586,7 @@ L_model_backward = Exercise(
             "averaged-twice",
             FIRST_GRADIENT,
             f"({FIRST_GRADIENT}) / Y.shape[1]",
-            "Every gradient is m times too small. `linear_backward` already averages over the "
+            "The first gradient is divided by m. `linear_backward` already averages over the "
             "examples, so nothing here needs dividing by m.",
         ),
         Mistake("no-return", "return grads", "pass"),
@@ -907,6 +907,20 @@ L_layer_model = Exercise(
         ),
         Mistake("notebook-global", "L_model_forward(X,", "L_model_forward(train_pixels,"),
         Mistake("no-return", "return parameters, costs", "pass"),
+        Mistake(
+            "biases-not-updated",
+            "        parameters = update_parameters(",
+            '        grads = {name: value * (name[1] != "b") for name, value in grads.items()}\n'
+            "        parameters = update_parameters(",
+            "The biases never change. They take a step whenever the weights do.",
+        ),
+        Mistake(
+            "cost-recorded-twice",
+            "cost = compute_cost(AL, Y)",
+            "cost = compute_cost(AL, Y)\n        costs.append(cost)",
+            "The cost is recorded at every step, and again at every hundredth. The given lines "
+            "record it already.",
+        ),
     ],
     styles=[
         """

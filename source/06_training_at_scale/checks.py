@@ -46,8 +46,8 @@ split_and_centre = Exercise(
             "only-training-centred",
             ("test_start] - mean", "test_start:] - mean"),
             ("test_start]", "test_start:]"),
-            "Only the training set is centred. A network that learned from centred pictures "
-            "needs every later picture centred too.",
+            "The validation and test sets are not centred. A network that learned from "
+            "centred pictures needs every later picture centred too.",
         ),
         Mistake(
             "count-taken-for-position",
@@ -55,6 +55,60 @@ split_and_centre = Exercise(
             "n_validation",
             "The validation set ends at column `n_validation`. That number is its size: count "
             "it from where the training set ends.",
+        ),
+        Mistake(
+            "flat-mean",
+            ", keepdims=True",
+            "",
+            "The mean is a flat array, so it lines up with the columns and not with the rows. "
+            "Keep it as a column.",
+        ),
+        Mistake(
+            "mean-of-each-picture",
+            "axis=1",
+            "axis=0",
+            "The mean runs down the columns, which gives one for each picture. Each pixel needs "
+            "its own, along its row.",
+        ),
+        Mistake(
+            "one-mean-for-all-pixels",
+            "axis=1, ",
+            "",
+            "One mean is taken over all the pixels. Each row needs its own.",
+        ),
+        Mistake(
+            "test-not-centred",
+            "test_start:] - mean",
+            "test_start:]",
+            "The test set is not centred. Subtract the same mean from it as from the other two.",
+        ),
+        Mistake(
+            "test-as-long-as-validation",
+            "X[:, test_start:]",
+            "X[:, -n_validation:]",
+            "The test set is the last `n_validation` columns. It should be all that the other two "
+            "sets leave.",
+        ),
+        Mistake(
+            "test-holds-validation",
+            "X[:, test_start:]",
+            "X[:, n_train:]",
+            "The test set starts where the training set ends, so it holds the validation pictures "
+            "too.",
+        ),
+        Mistake(
+            "last-picture-dropped",
+            "X[:, test_start:]",
+            "X[:, test_start:-1]",
+            "The test set lacks the last picture. A slice stops before its end, so leave the end "
+            "open.",
+        ),
+        Mistake(
+            "rows-cut",
+            "X[:, :n_train] - mean",
+            "X[:n_train] - mean[:n_train]",
+            "The training set is cut from the rows, which are pixels. The pictures are the "
+            "columns.",
         ),
     ],
     styles=[
@@ -122,6 +176,46 @@ mini_batches = Exercise(
             "(rng.permutation(m) if start else order)[start",
             "Each mini-batch comes from a new shuffle, so an epoch repeats some pictures and "
             "misses others. Shuffle once, before the loop.",
+        ),
+        Mistake(
+            "slices-one-short",
+            "start + batch_size]",
+            "start + batch_size - 1]",
+            "Each slice ends one entry early. A slice already stops before its end.",
+        ),
+        Mistake(
+            "slices-end-at-the-size",
+            "start + batch_size]",
+            "batch_size]",
+            "Every slice ends at `batch_size`, so all but the first are empty. The end must move "
+            "along with the start.",
+        ),
+        Mistake(
+            "slices-overlap",
+            "range(0, m, batch_size)",
+            "range(-(-m // batch_size))",
+            "Each slice starts one entry after the last, so they overlap. Move on by a whole "
+            "mini-batch.",
+        ),
+        Mistake(
+            "drawn-with-repeats",
+            "rng.permutation(m)",
+            "rng.integers(0, m, m)",
+            "The numbers are drawn with repeats, so some come twice and others never. Shuffle "
+            "them instead.",
+        ),
+        Mistake(
+            "split-evenly",
+            "return batches",
+            "return np.array_split(order, len(batches))",
+            "The numbers are shared out evenly. Every mini-batch but the last should be full.",
+        ),
+        Mistake(
+            "size-taken-for-count",
+            "return batches",
+            "return np.array_split(order, batch_size)",
+            "There are `batch_size` mini-batches. That number is the length of each, not their "
+            "count.",
         ),
     ],
     styles=[
@@ -213,6 +307,50 @@ train_epoch = Exercise(
             ("", f"costs.append(cost)\n    {STEP}parameters, grads, state, learning_rate)"),
             "Only one step is taken, with the last mini-batch's gradients. The step belongs "
             "inside the loop.",
+        ),
+        Mistake(
+            "step-not-kept",
+            STEP,
+            "step(",
+            "What `step` returns is thrown away, so neither the parameters nor the state move on. "
+            "Store both.",
+        ),
+        Mistake(
+            "parameters-not-kept",
+            STEP,
+            "_, state = step(",
+            "The parameters never change. Each step must start from those that the last one "
+            "returned.",
+        ),
+        Mistake(
+            "rows-for-columns",
+            "X[:, batch], Y[:, batch]",
+            "X[batch], Y[batch]",
+            "The indices pick rows. The pictures and their labels are columns.",
+        ),
+        Mistake(
+            "labels-not-picked",
+            "Y[:, batch]",
+            "Y",
+            "A mini-batch of pictures is paired with all the labels. Pick the same columns of `Y`.",
+        ),
+        Mistake(
+            "last-cost-only",
+            "        costs.append",
+            "    costs.append",
+            "Only the last mini-batch's cost is recorded. Record one in every round of the loop.",
+        ),
+        Mistake(
+            "cost-after-the-step",
+            "append(cost)",
+            "append(gradients(parameters, X[:, batch], Y[:, batch])[0])",
+            "Each cost is measured after its step. Record the one that came with the gradients.",
+        ),
+        Mistake(
+            "returns-inside-loop",
+            "costs.append(cost)",
+            "costs.append(cost)\n        break",
+            "Only the first mini-batch is used, as when `return` stands inside the loop.",
         ),
     ],
     styles=[
@@ -311,6 +449,58 @@ adam_step = Exercise(
             "np.sqrt(s_hat + epsilon)",
             "`epsilon` is under the square root, where it counts for far more. Add it to the root.",
         ),
+        Mistake(
+            "correction-times-t",
+            ("beta1**t", "beta2**t"),
+            ("beta1 * t", "beta2 * t"),
+            "The correction multiplies each beta by `t`. The gap shrinks by that factor at every "
+            "step, which makes a power.",
+        ),
+        Mistake(
+            "s-corrected-with-beta1",
+            "beta2**t",
+            "beta1**t",
+            "The average of the squares is corrected with `beta1`. Each average is corrected with "
+            "its own beta.",
+        ),
+        Mistake(
+            "no-square-root",
+            "np.sqrt(s_hat)",
+            "s_hat",
+            "The step is divided by the average of the squares. Divide by its square root.",
+        ),
+        Mistake(
+            "epsilon-outside",
+            "(np.sqrt(s_hat) + epsilon)",
+            "np.sqrt(s_hat) + epsilon",
+            "`epsilon` is added after the division. It belongs in the denominator, which needs "
+            "brackets.",
+        ),
+        Mistake(
+            "gradient-not-squared",
+            "g**2",
+            "g",
+            "The second average is of the gradients themselves. It should be of their squares.",
+        ),
+        Mistake(
+            "gradient-doubled",
+            "g**2",
+            "g * 2",
+            "The gradient is doubled where it should be squared. A power is written `**`.",
+        ),
+        Mistake(
+            "gradient-not-weighted",
+            ("(1 - beta1) * g", "(1 - beta2) * g"),
+            ("g", "g"),
+            "The new gradient enters the averages at its full size. Its weight is what is left of "
+            "1 after beta.",
+        ),
+        Mistake(
+            "uphill",
+            "- learning_rate",
+            "+ learning_rate",
+            "The parameters move up the slope. Subtract the step.",
+        ),
     ],
     styles=[
         """
@@ -358,6 +548,7 @@ def stopping_cases(rng, master):
         ([4, 2, 3, 5, 1, 1], 4, 4),  # the epochs run out before the patience
         ([2, 3, 1, 1], 1, 4),  # the first epoch is the best
         ([7, 1], 3, 1),
+        ([4, 3, 5, 6, 7, 8, 9], 2, 7),  # no record follows, however long it waits
     ]:
         scale = rng.uniform(0.2, 0.9)
         yield [scale * rank for rank in ranks], patience, epochs
@@ -415,6 +606,40 @@ early_stopping = Exercise(
             "cost < lowest",
             "cost <= lowest",
             "A cost that only equals the lowest counts as an improvement. It must be lower.",
+        ),
+        Mistake(
+            "lowest-not-updated",
+            "            lowest = cost\n",
+            "",
+            "`lowest` never changes, so every epoch counts as an improvement. A new record must "
+            "be stored in it.",
+        ),
+        Mistake(
+            "waits-too-long",
+            "waited == patience",
+            "waited > patience",
+            "It waits one epoch too long. Stop as soon as the bad epochs number `patience`.",
+        ),
+        Mistake(
+            "never-stops",
+            "break",
+            "pass",
+            "It never stops early, so all the epochs run. Count the bad epochs, and leave the "
+            "loop when they number `patience`.",
+        ),
+        Mistake(
+            "best-epoch-counted",
+            "else:",
+            "if True:",
+            "An epoch that improves is counted as a bad one too. Add to the count only when there "
+            "is no new record.",
+        ),
+        Mistake(
+            "no-patience",
+            "waited == patience",
+            "waited",
+            "It stops at the first epoch that brings no improvement. Wait for `patience` of them "
+            "in a row.",
         ),
     ],
     styles=[
@@ -476,7 +701,7 @@ softmax = Exercise(
             "not-shifted",
             SHIFT,
             "Z",
-            "It is right for small scores, but the powers of very large ones are infinite. "
+            "The scores are not shifted, so the powers of very large ones are infinite. "
             "Shifting a column's scores leaves its probabilities as they are: use that.",
         ),
         Mistake(
@@ -490,7 +715,7 @@ softmax = Exercise(
             "one-total",
             "powers.sum(axis=0, keepdims=True)",
             "powers.sum()",
-            "The whole array adds up to 1. Each column is one picture, and needs its own total.",
+            "One total serves the whole array. Each column is one picture, and needs its own.",
         ),
         Mistake(
             "along-the-rows",
@@ -498,6 +723,45 @@ softmax = Exercise(
             ("max(axis=1", "sum(axis=1"),
             "The rows add up to 1, so pictures compete with each other. The classes should "
             "compete, down each column.",
+        ),
+        Mistake(
+            "shifted-by-the-mean",
+            "Z.max(",
+            "Z.mean(",
+            "The shift leaves some scores far above 0, and their powers are infinite. Shift each "
+            "column by its largest score.",
+        ),
+        Mistake(
+            "total-along-the-rows",
+            "sum(axis=0",
+            "sum(axis=1",
+            "The powers are added up along the rows. Each column is one picture, and needs its "
+            "own total.",
+        ),
+        Mistake(
+            "total-not-shifted",
+            "powers.sum(",
+            "np.exp(Z).sum(",
+            "The top of the fraction is shifted and the bottom is not. Both need the same powers.",
+        ),
+        Mistake(
+            "scores-clipped",
+            SHIFT,
+            "np.clip(Z, -500, 500)",
+            "Very large scores are cut off, which changes their probabilities. Shift them instead.",
+        ),
+        Mistake(
+            "no-powers",
+            "np.exp(shifted)",
+            "shifted",
+            "The scores are divided by their total without being raised to powers of e first.",
+        ),
+        Mistake(
+            "scores-divided",
+            SHIFT,
+            "Z / np.abs(Z).max(axis=0)",
+            "The scores are divided by the largest, which changes their probabilities. "
+            "Subtracting does not.",
         ),
     ],
     styles=[
@@ -578,6 +842,20 @@ softmax_backward = Exercise(
             f"({GRADIENT}) / Y.shape[1]",
             "The gradient is divided by the number of pictures. `linear_backward` does that, so "
             "it would happen twice.",
+        ),
+        Mistake(
+            "totals-along-the-rows",
+            "axis=0",
+            "axis=1",
+            "`Y` is added up along its rows, across the pictures. Each picture needs the total of "
+            "its own column.",
+        ),
+        Mistake(
+            "one-total",
+            "axis=0, keepdims=True",
+            "",
+            "All of `Y` is added up into one number. Each picture needs the total of its own "
+            "column.",
         ),
     ],
     styles=[

@@ -87,6 +87,39 @@ slide_filter = Exercise(
             "picture[i, j] * weights",
             "Every weight meets the same pixel. Cut out a whole patch, with a slice on each axis.",
         ),
+        Mistake(
+            "patch-size-fixed",
+            "i : i + k, j : j + k",
+            "i : i + 3, j : j + 3",
+            "The patch is always 3 × 3. It must be as large as the filter.",
+        ),
+        Mistake(
+            "map-taken-as-square",
+            "width - k + 1",
+            "height - k + 1",
+            "The picture's height sets both sides of the map. The number of columns follows from "
+            "the width.",
+        ),
+        Mistake(
+            "slices-chained",
+            "i : i + k, j : j + k",
+            "i : i + k][j : j + k",
+            "Two slices in a row both cut the rows. Put them in one pair of brackets, with a "
+            "comma.",
+        ),
+        Mistake(
+            "map-as-large-as-picture",
+            "height - k + 1, width - k + 1",
+            "height, width",
+            "The filter runs off the edge of the picture. It fits in fewer places than there are "
+            "pixels.",
+        ),
+        Mistake(
+            "map-of-integers",
+            "(rows, columns))",
+            "(rows, columns), int)",
+            "The entries have lost their fractions, as in an array of integers.",
+        ),
     ],
     styles=[
         """
@@ -162,6 +195,48 @@ patches = Exercise(
             "reshape(m, h, w, k * k * c)",
             "copy()",
             "Each patch still has three axes. Reshape them into one, so that a patch is a row.",
+        ),
+        Mistake(
+            "every-axis-padded",
+            PADS,
+            "k // 2",
+            "All four axes are padded, so there are extra pictures and channels. Give `np.pad` a "
+            "pair for each axis, with zeros for the first and the last.",
+        ),
+        Mistake(
+            "padding-fixed",
+            "(k // 2, k // 2)",
+            "(1, 1)",
+            "The border is always one pixel wide, which suits only 3 × 3 patches. It must depend "
+            "on `k`.",
+        ),
+        Mistake(
+            "padding-too-wide",
+            "(k // 2, k // 2)",
+            "(k, k)",
+            "The border is `k` pixels wide. A centred patch reaches less than half as far past "
+            "the edge.",
+        ),
+        Mistake(
+            "padding-on-both-sides",
+            "(k // 2, k // 2)",
+            "(k - 1, k - 1)",
+            "All the zeros that a row needs are put on each side of it. Put half before and half "
+            "after.",
+        ),
+        Mistake(
+            "padding-in-front",
+            "(k // 2, k // 2)",
+            "(k - 1, 0)",
+            "Each patch ends at its pixel, and should be centred on it. Put half of the zeros "
+            "before the picture and half after.",
+        ),
+        Mistake(
+            "last-axes-padded",
+            PADS,
+            "[(0, 0), (0, 0), border, border]",
+            "The columns and the channels are padded. The rows and columns are the two middle "
+            "axes.",
         ),
     ],
     styles=[
@@ -240,6 +315,40 @@ conv_forward = Exercise(
             "return np.maximum(Z, 0)",
             "The negative entries are zero. Return the weighted sums: the ReLU is a layer of its "
             "own.",
+        ),
+        Mistake(
+            "patch-size-fixed",
+            "patches(X, k)",
+            "patches(X, 3)",
+            "The patches are always 3 × 3. They must be as large as the filters.",
+        ),
+        Mistake(
+            "channels-left-out",
+            "k * k * c_in",
+            "k * k",
+            "The matrix of filters has no room for the input channels. A filter has a weight for "
+            "each number in a patch.",
+        ),
+        Mistake(
+            "entry-by-entry",
+            "@ columns",
+            "* columns",
+            "The patches and the filters are multiplied entry by entry. A weighted sum needs a "
+            "matrix product.",
+        ),
+        Mistake(
+            "bias-as-a-column",
+            "columns + b",
+            "columns + b.reshape(-1, 1)",
+            "The biases are made a column, so they line up with the wrong axis. The filters run "
+            "along the last, which a flat array fits.",
+        ),
+        Mistake(
+            "filters-flipped",
+            "W.reshape(",
+            "W[::-1, ::-1].reshape(",
+            "The filters are turned by half a circle. In a network they lie on the patch just as "
+            "they are written.",
         ),
     ],
     styles=[
@@ -327,6 +436,37 @@ max_pool = Exercise(
             "All pictures and channels get the same numbers. Take the largest over a tile's rows "
             "and columns only: `max` needs an `axis`.",
         ),
+        Mistake(
+            "corner-missed",
+            POOLING,
+            "np.maximum(taller[:, :, 0::2], X[:, 0::2, 1::2])",
+            "The bottom right corner of each tile never counts. Compare all four corners.",
+        ),
+        Mistake(
+            "corner-missed",
+            POOLING,
+            "np.maximum(X[:, 0::2, 0::2], taller[:, :, 1::2])",
+            "The bottom left corner of each tile never counts. Compare all four corners.",
+        ),
+        Mistake(
+            "diagonal-only",
+            POOLING,
+            "np.maximum(X[:, 0::2, 0::2], X[:, 1::2, 1::2])",
+            "Only the top left and the bottom right of each tile count. Compare all four corners.",
+        ),
+        Mistake(
+            "rows-only",
+            POOLING,
+            "taller",
+            "Only the rows are pooled, so the maps keep their width. Pool the columns too.",
+        ),
+        Mistake(
+            "channels-pooled-together",
+            "return A",
+            "return A.max(axis=3, keepdims=True) + 0 * A",
+            "All channels get the same numbers. Take the largest over a tile's rows and columns "
+            "only.",
+        ),
     ],
     styles=[
         """
@@ -412,6 +552,46 @@ measure_backward = Exercise(
             "(2 * epsilon); X = X - nudge",
             "Each entry stays lowered after its turn, so later ones are measured at the wrong "
             "point. Put the entry back, or work on copies.",
+        ),
+        Mistake(
+            "shaped-like-dZ",
+            "dX = np.zeros(X.shape)",
+            "dX = np.zeros(dZ.shape)",
+            "`dX` is made in the shape of `dZ`. It has one entry for each entry of `X`.",
+        ),
+        Mistake(
+            "mean-for-sum",
+            "np.sum(",
+            "np.mean(",
+            "The weighted outputs are averaged. Add them up.",
+        ),
+        Mistake(
+            "difference-reversed",
+            "layer(X + nudge) - layer(X - nudge)",
+            "layer(X - nudge) - layer(X + nudge)",
+            "The result has the opposite sign. Take the lower point's value from the higher "
+            "point's.",
+        ),
+        Mistake(
+            "denominator-not-bracketed",
+            "(2 * epsilon)",
+            "2 * epsilon",
+            "The difference is halved and then multiplied by `epsilon`. The denominator needs "
+            "brackets.",
+        ),
+        Mistake(
+            "nudges-pile-up",
+            ("        nudge = np.zeros(X.shape)\n", "dX = np.zeros(X.shape)"),
+            ("", "dX, nudge = np.zeros(X.shape), np.zeros(X.shape)"),
+            "Each entry stays nudged after its turn, so the nudges pile up. Start from `X` itself "
+            "in every round.",
+        ),
+        Mistake(
+            "half-the-distance",
+            "layer(X - nudge)",
+            "layer(X)",
+            "The lower point is `X` itself, and not a nudge below it. After raising an entry, it "
+            "takes twice the nudge to get there.",
         ),
     ],
     styles=[
@@ -527,6 +707,41 @@ conv_backward = Exercise(
             (DX_BY_NUDGING, DB_BY_NUDGING),
             MEASURED,
         ),
+        Mistake(
+            "bias-divided-by-m",
+            "return dX, dW, db",
+            "return dX, dW, db / len(X)",
+            "`db` is divided by the number of pictures. In this lesson `dZ` holds that factor "
+            "already, so only add.",
+        ),
+        Mistake(
+            "filters-divided-by-m",
+            "return dX, dW, db",
+            "return dX, dW / len(X), db",
+            "`dW` is divided by the number of pictures. In this lesson `dZ` holds that factor "
+            "already, so only add.",
+        ),
+        Mistake(
+            "bias-summed-over-filters",
+            "axis=(0, 1, 2)",
+            "",
+            "`db` is one number for all the filters. Each has its own bias, so leave the last "
+            "axis out of the sum.",
+        ),
+        Mistake(
+            "channels-not-swapped",
+            ".swapaxes(2, 3)",
+            "",
+            "The filters still lead from the input channels to the output channels. On the way "
+            "back, those two axes change places.",
+        ),
+        Mistake(
+            "every-axis-flipped",
+            "W[::-1, ::-1]",
+            "np.flip(W)",
+            "The filters are flipped along all four axes, which also reverses the channels. Turn "
+            "only the rows and the columns.",
+        ),
     ],
     styles=[
         """
@@ -627,6 +842,33 @@ max_pool_backward = Exercise(
     in_columns = """,
             "In a tie, the first winner takes everything. That would train well too, but this "
             "exercise asks for equal shares.",
+        ),
+        Mistake(
+            "counts-averaged",
+            "dA / counts",
+            "dA / (counts / 4)",
+            "The gradient is divided by the share of winners in its tile, which is a mean. Divide "
+            "by their number.",
+        ),
+        Mistake(
+            "mask-left-out",
+            "winners * enlarge",
+            "enlarge",
+            "The losers get the same share as the winners. An entry that lost has no effect on "
+            "the output, so it gets 0.",
+        ),
+        Mistake(
+            "counts-not-enlarged",
+            SHARES,
+            "enlarge(dA) / counts",
+            "The counts have one entry for each tile, and meet an array with one for each pixel. "
+            "Divide before you enlarge, or enlarge both.",
+        ),
+        Mistake(
+            "counts-multiplied",
+            "dA / counts",
+            "dA * counts",
+            "The gradient is multiplied by the number of winners. They share it, so divide.",
         ),
     ],
     styles=[

@@ -57,6 +57,18 @@ prepare = Exercise(
             "/ np.sqrt(std)",
             "You divide by the root of `std`. It is a standard deviation already, not a variance.",
         ),
+        Mistake(
+            "scaled-by-256",
+            "/ 255",
+            "/ 256",
+            "The values are divided by 256. The brightest is 255, and should become exactly 1.",
+        ),
+        Mistake(
+            "shift-not-bracketed",
+            "(scaled - mean) / std",
+            "scaled - mean / std",
+            "Only the mean is divided by `std`. The subtraction comes first, so it needs brackets.",
+        ),
     ],
     styles=[
         """def prepare(images, centre, spread):
@@ -142,6 +154,44 @@ strided_conv = Exercise(
             "The filters are flipped, as in a mathematician's convolution. In a network, the top "
             "left of the filter meets the top left of the window.",
         ),
+        Mistake(
+            "every-axis-padded",
+            "((0, 0), (pad, pad), (pad, pad), (0, 0))",
+            "pad",
+            "All four axes are padded, so there are extra pictures and channels. Give `np.pad` a "
+            "pair for each axis, with zeros for the first and the last.",
+        ),
+        Mistake(
+            "edge-repeated",
+            "(pad, pad), (0, 0))",
+            '(pad, pad), (0, 0)), "edge"',
+            "The border repeats the picture's edge. It should be zeros.",
+        ),
+        Mistake(
+            "not-padded",
+            "pad = k // 2",
+            "pad = 0",
+            "The maps are not padded, so the filter cannot be centred on the pixels at the edge.",
+        ),
+        Mistake(
+            "stride-fixed",
+            "::stride, ::stride]",
+            "::2, ::2]",
+            "The stride is always 2. Use the argument.",
+        ),
+        Mistake(
+            "input-thinned",
+            ("np.pad(X,", "windows[:, ::stride, ::stride]"),
+            ("np.pad(X[:, ::stride, ::stride],", "windows"),
+            "The input is thinned out before the filter slides over it. A window holds "
+            "neighbouring pixels: it is the windows that are thinned out.",
+        ),
+        Mistake(
+            "filter-transposed",
+            "[4, 5, 3]",
+            "[5, 4, 3]",
+            "The filter's rows lie on the window's columns. In both, the row comes first.",
+        ),
     ],
     styles=[
         """def strided_conv(X, W, stride):
@@ -200,7 +250,7 @@ fold_batch_norm = Exercise(
             "mean-not-scaled",
             "mean * factor",
             "mean",
-            "The filters are right, but the mean enters the bias unscaled. In batch normalisation "
+            "The mean enters the bias unscaled. In batch normalisation "
             "it is subtracted first, so it is then scaled just as `Z` is.",
         ),
         Mistake(
@@ -229,6 +279,40 @@ fold_batch_norm = Exercise(
             "np.sqrt(variance + EPSILON)",
             "(variance + EPSILON)",
             "You divide by the variance. Standardising divides by its square root.",
+        ),
+        Mistake(
+            "epsilon-outside-the-root",
+            "np.sqrt(variance + EPSILON)",
+            "(np.sqrt(variance) + EPSILON)",
+            "`EPSILON` is added to the root. Batch normalisation adds it to the variance, under "
+            "the root.",
+        ),
+        Mistake(
+            "mean-added",
+            "beta - mean",
+            "beta + mean",
+            "The scaled mean is added to the bias. Batch normalisation subtracts it.",
+        ),
+        Mistake(
+            "mean-taken-from-filters",
+            ("W * factor", "beta - mean * factor"),
+            ("(W - mean) * factor", "beta"),
+            "The mean is subtracted from the filters. It shifts their output, so it belongs in "
+            "the bias.",
+        ),
+        Mistake(
+            "filters-shifted",
+            "W * factor",
+            "(W - mean) * factor + beta",
+            "The filters are shifted as well as scaled, as if they were outputs. The shift "
+            "belongs in the bias alone.",
+        ),
+        Mistake(
+            "gamma-left-out",
+            "gamma / np",
+            "1 / np",
+            "`gamma` has no effect. It scales the standardised value, and so both the filters and "
+            "the mean.",
         ),
     ],
     styles=[
@@ -322,6 +406,57 @@ residual_block = Exercise(
             "stride > 1",
             "The shortcut's layer is skipped when the stride is 1. Use it whenever there is one.",
         ),
+        Mistake(
+            "no-last-relu",
+            "relu(residual + carried)",
+            "residual + carried",
+            "The sum of the two paths is returned as it is. The block ends with a ReLU.",
+        ),
+        Mistake(
+            "shortcut-without-bias",
+            "stride) + b3",
+            "stride)",
+            "The shortcut's layer lacks its biases.",
+        ),
+        Mistake(
+            "shortcut-without-stride",
+            "W3, stride",
+            "W3, 1",
+            "The shortcut's layer ignores the stride, so only the main path shrinks.",
+        ),
+        Mistake(
+            "relu-on-the-shortcut",
+            "strided_conv(X, W3, stride) + b3",
+            "relu(strided_conv(X, W3, stride) + b3)",
+            "The shortcut's layer has a ReLU of its own. It has none: the next one comes after "
+            "the sum.",
+        ),
+        Mistake(
+            "bias-after-the-relu",
+            "W1, stride) + b1)",
+            "W1, stride)) + b1",
+            "The first layer's biases are added after its ReLU. They belong inside it.",
+        ),
+        Mistake(
+            "input-overwritten",
+            ("carried = X\n", "(X, W3"),
+            ("carried = hidden\n", "(hidden, W3"),
+            "The shortcut starts from the first layer's output, as when `X` is overwritten. Both "
+            "paths start from the block's input.",
+        ),
+        Mistake(
+            "none-unpacked",
+            "W2, b2 = second",
+            "W2, b2 = second\n    _, _ = shortcut",
+            "`shortcut` is unpacked although it may be `None`. Test for that first.",
+        ),
+        Mistake(
+            "relu-before-the-sum",
+            "strided_conv(hidden, W2, 1) + b2",
+            "relu(strided_conv(hidden, W2, 1) + b2)",
+            "There is a ReLU between the second layer and the sum. The correction must be free to "
+            "be negative, so the second layer has none of its own.",
+        ),
     ],
     styles=[
         """def residual_block(X, first, second, shortcut, stride):
@@ -399,6 +534,32 @@ nearest = Exercise(
             "-np.sort(-similarities)",
             "These are the similarities themselves. Return the numbers of their rows.",
         ),
+        Mistake(
+            "lengths-squared",
+            "np.linalg.norm(features, axis=1)",
+            "np.sum(features**2, axis=1)",
+            "Each row is divided by its squared length. A length is the square root of that sum.",
+        ),
+        Mistake(
+            "lengths-multiplied",
+            "query / lengths",
+            "query * lengths",
+            "The dot products are multiplied by the rows' lengths. Divide by them: a denominator "
+            "of two factors needs brackets.",
+        ),
+        Mistake(
+            "lengths-of-columns",
+            "axis=1",
+            "axis=0",
+            "The lengths are those of the columns. Each picture is a row.",
+        ),
+        Mistake(
+            "best-skipped",
+            "[:count]",
+            "[1 : count + 1]",
+            "The most similar row is left out. The query need not be among the rows, so start "
+            "from the first.",
+        ),
     ],
     styles=[
         """def nearest(query, features, count):
@@ -465,6 +626,52 @@ train_head = Exercise(
             "b - learning_rate * np.mean(errors)",
             "0.0",
             "`b` stays at 0. It has a gradient too, and takes a step whenever `w` does.",
+        ),
+        Mistake(
+            "dw-not-averaged",
+            "errors) / m",
+            "errors)",
+            "The gradient of `w` is a sum over the examples. The cost is a mean, so divide by "
+            "their number.",
+        ),
+        Mistake(
+            "db-not-averaged",
+            "np.mean",
+            "np.sum",
+            "The gradient of `b` is a sum over the examples. The cost is a mean, so it is a mean "
+            "too.",
+        ),
+        Mistake(
+            "bias-left-out",
+            "features @ w + b",
+            "features @ w",
+            "The scores leave out `b`. Add it before the sigmoid.",
+        ),
+        Mistake(
+            "bias-without-learning-rate",
+            "b - learning_rate * np",
+            "b - np",
+            "The step of `b` lacks the learning rate.",
+        ),
+        Mistake(
+            "updated-in-turn",
+            "np.mean(errors)",
+            "np.mean(sigmoid(features @ w + b) - labels)",
+            "The gradient of `b` is found after `w` has moved. Find both from the same errors.",
+        ),
+        Mistake(
+            "first-probability-only",
+            "w + b) - labels",
+            "w + b)[0] - labels",
+            "Every example gets the first one's probability. In this lesson `sigmoid` returns one "
+            "array, not a pair.",
+        ),
+        Mistake(
+            "uphill",
+            "sigmoid(features @ w + b) - labels",
+            "labels - sigmoid(features @ w + b)",
+            "Each step climbs the cost. With errors of probability minus label, subtract the "
+            "gradient.",
         ),
     ],
     styles=[
@@ -540,6 +747,19 @@ evidence_map = Exercise(
             "maps @ w",
             "(maps * w).mean(axis=3)",
             "The weighted channels are averaged. The head adds them up.",
+        ),
+        Mistake(
+            "bias-for-each-channel",
+            "w + b",
+            "w + b * len(w)",
+            "The bias is added once for each channel. Add it once, after the sum.",
+        ),
+        Mistake(
+            "maps-averaged",
+            "maps @ w",
+            "maps.mean(axis=(1, 2)) @ w",
+            "The positions are averaged, which gives the head's score. The evidence has a number "
+            "for each position.",
         ),
     ],
     styles=[

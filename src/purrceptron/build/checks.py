@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from purrceptron.build.loops import loop_mistakes
-from purrceptron.build.trails import efforts_of, mistake_values, trails_of
+from purrceptron.build.signs import Variants
+from purrceptron.build.trails import efforts_of, trails_of
 from purrceptron.course import Problem
 from purrceptron.course.cells import sources
 from purrceptron.course.master import Master
@@ -58,13 +59,16 @@ def check_of(reference: Reference, name: str) -> Check:
         floats=list(exercise.floats),
         advised=[] if probe else [(n, own[n]) for n in sorted(set(unused).difference(never_read))],
     )
-    trails = trails_of(reference, name, check)
+    check = replace(
+        check, efforts=efforts_of(reference, name, check), trails=trails_of(reference, name, check)
+    )
+    variants = Variants(reference, name, check)
     return replace(
         check,
         loop_mistakes=list(loop_mistakes(reference, name, check)),
-        efforts=efforts_of(reference, name, check),
-        trails=trails,
-        mistake_values=mistake_values(reference, name, check, trails[-1].case) if trails else {},
+        mistake_values=variants.values(),
+        mistake_signs=list(variants.signs()),
+        mistake_pairs=variants.pairs(),
     )
 
 

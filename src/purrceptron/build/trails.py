@@ -3,23 +3,27 @@
 They are in no order, and hold no name or text of the solution's.
 """
 
-import ast
 from collections import defaultdict
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from purrceptron.run.reference import Reference
 from purrceptron.selfcheck.lesson import Check, Trail
 from purrceptron.selfcheck.locate.cell import Cell
-from purrceptron.selfcheck.locate.digests import digest_of_all, digest_of_text, digests_in
+from purrceptron.selfcheck.locate.digests import (
+    digest_of_all,
+    digest_of_text,
+    digests_in,
+    digests_of_entries,
+)
 from purrceptron.selfcheck.locate.effort import Effort
 from purrceptron.selfcheck.locate.follow import MAX_EVENTS, Follower, Run
 from purrceptron.selfcheck.locate.values import labelled
 from purrceptron.selfcheck.plain import decode
 from purrceptron.selfcheck.trying import try_case
+
+_SMALL, _SMALL_RESULT = 4, 40  # entries of an array whose single numbers are kept too
 
 
 def efforts_of(reference: Reference, name: str, check: Check) -> list[int]:
@@ -46,42 +50,17 @@ def trails_of(reference: Reference, name: str, check: Check) -> list[Trail]:
         runs = [each.follow(attempt)[0] for each in followers]
         # A student's answer may take more statements than the master does.
         if runs and len(runs[0].events) < MAX_EVENTS // 2:
-            trails.append(_trail(number, decode(case), runs))
+            trails.append(_trail(number, decode(case), decode(check.expected[number]), runs))
     return trails
 
 
-def mistake_values(
-    reference: Reference, name: str, check: Check, case: int
-) -> dict[str, tuple[int, list[int]]]:
-    """What the first statement that each known mistake changes or moves makes of the case."""
-    solution, found = reference.master.solutions[name], defaultdict(set)
-    right = {_written(each) for each in Cell(solution).statements}
-    attempt = partial(try_case, case=check.cases[case], probe=check.probe, namespace=None)
-    masters, _ = Follower(Cell(solution), name, reference.namespace).follow(attempt)
-    usual = {digest_of_all(each.values) for each in masters.events}
-    for mistake in reference.exercises[name].mistakes:
-        source = mistake.applied_to(solution)
-        with suppress(Exception):
-            np.random.seed(0)
-            run, _ = Follower(Cell(source), name, reference.variant(source)).follow(attempt)
-            changed = [each for each in run.events if _written(each.statement) not in right]
-            made = [each for each in changed if digests_in(each.values or [])]
-            if mistake.hint and made:
-                # One that only renames a variable, or is only moved, makes a usual value.
-                first = next((e for e in made if digest_of_all(e.values) not in usual), made[0])
-                own = [each for each in made if each.statement is first.statement]
-                found[mistake.id].add(digest_of_all(own[-1].values))
-    return {mistake: (case, sorted(digests)) for mistake, digests in found.items()}
-
-
-def _written(statement: ast.stmt) -> tuple[int, str]:
-    return statement.col_offset, ast.unparse(statement).partition("\n")[0]
-
-
-def _trail(number: int, case: Any, runs: list[Run]) -> Trail:
-    values = set(digests_in(case))
-    for run in runs:
-        values.update(run.digests, *(digests_in(event.values) for event in run.events))
+def _trail(number: int, case: Any, result: Any, runs: list[Run]) -> Trail:
+    made = [event.values for run in runs for event in run.events]
+    stored = {digest for values in made for digest in digests_in(values)}
+    stored.update(digests_of_entries([each.values for each in runs[0].events], _SMALL))
+    stored.update(digests_of_entries(result, _SMALL_RESULT))
+    pieces = [event.pieces for run in runs for event in run.events]
+    values = set(digests_in(case)).union(*pieces) - stored
     named: dict[str, set[int]] = defaultdict(set)
     for label, value in (pair for event in runs[0].events for pair in labelled(event)):
         if label.removeprefix("self.").isidentifier():
@@ -90,4 +69,4 @@ def _trail(number: int, case: Any, runs: list[Run]) -> Trail:
     for call in runs[0].calls:
         calls[str(digest_of_text(call.function))].append(list(call.arguments.values()))
     by_name = {name: sorted(named[name]) for name in sorted(named)}
-    return Trail(number, sorted(values), by_name, dict(sorted(calls.items())))
+    return Trail(number, sorted(values), by_name, dict(sorted(calls.items())), sorted(stored))

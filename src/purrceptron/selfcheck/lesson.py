@@ -19,9 +19,10 @@ class Trail:
     """Digests of what right answers compute on one case. Names are digests too."""
 
     case: int
-    values: list[int]
+    values: list[int]  # the arguments, and the pieces of statements
     named: dict[str, list[int]]  # what each of the master's variables holds
     calls: dict[str, list[list[int]]]  # the arguments of each call of a helper
+    stored: list[int] = field(default_factory=list)  # the values that whole statements make
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,10 @@ class Check:
     trails: list[Trail] = field(default_factory=list)
     # For a known mistake: a case, and digests of what its faulty statement makes there.
     mistake_values: dict[str, tuple[int, list[int]]] = field(default_factory=dict)
+    # For a known mistake: its hint, and by case the sets of values of which each gives it away.
+    mistake_signs: list[tuple[str, dict[str, list[list[int]]]]] = field(default_factory=list)
+    # By the digest of their results: the positions of two known mistakes that are made together.
+    mistake_pairs: dict[str, list[int]] = field(default_factory=dict)
     arrays: bool = False  # a list does not pass for an array
     floats: list[str] = field(default_factory=list)  # parts that may not be of whole numbers
     numbers: list[str] = field(default_factory=list)  # parts that may not be arrays of one entry

@@ -15,6 +15,7 @@ class Verdict:
     message: str  # its first line gives the cause, and any others the details
     mistake: str | None = None
     cause: str = ""  # for the class report, where the message's first sentence would not do
+    symptom: str = ""  # what was seen, with no guess at why. It stays beside a better cause
     evidence: tuple[tuple[str, str], ...] = ()  # (caption, preformatted text)
     advice: str = ""
     crash: Crash | None = None

@@ -55,9 +55,7 @@ def diagnose(attempt: Attempt) -> Verdict:
     verdict = _without_catalogue(attempt)
     if not known:
         return verdict
-    same = "error" if verdict.crash else "results"
-    likely = f"A common mistake gives the same {same}, and may be yours: {known.hint}"
-    message = likely + "\n" + verdict.message.replace("\n", " ")
+    message = f"{known.evidence} {known.hint}\n{verdict.symptom}".strip()
     return replace(verdict, message=message, mistake=known.mistake, cause=cause_in(known.hint))
 
 
@@ -68,11 +66,13 @@ def _without_catalogue(attempt: Attempt) -> Verdict:
     try:
         parts(got, attempt.expected[attempt.shown], attempt.check)
     except Malformed as malformed:
-        return Verdict("failed", str(malformed), malformed.mistake)
+        return Verdict("failed", str(malformed), malformed.mistake, symptom=str(malformed))
     with np.errstate(all="ignore"):
         mistake, said = _general(attempt, attempt.compared)
     message = f"{said}\n{_what_is_right(attempt, said)}".strip()
-    return Verdict("failed", message, mistake, is_certain=mistake == "notebook-global")
+    return Verdict(
+        "failed", message, mistake, symptom=said, is_certain=mistake == "notebook-global"
+    )
 
 
 NOT_ATTEMPTED = Verdict(
@@ -84,7 +84,7 @@ NOT_ATTEMPTED = Verdict(
 
 def crashed(crash: Crash, finding: Finding | None = None) -> Verdict:
     if crash.kind == "AssertionError" and not crash.where and crash.text:
-        return Verdict("failed", crash.text, "unmet-requirement")
+        return Verdict("failed", crash.text, "unmet-requirement", symptom=crash.text)
     mistake, explanation = finding or meaning(crash)
     if not crash.where and mistake == "wrong-arguments":
         explanation = "Keep the parameters of the `def` line as they were given."
@@ -93,7 +93,7 @@ def crashed(crash: Crash, finding: Finding | None = None) -> Verdict:
     if crash.inside and not finding:
         lead, details = (
             "A function that it calls fails: check the arguments of that call.",
-            f"{crash} {explanation}",
+            str(crash),
         )
     else:
         lead, details = explanation or f"It raises {crash.kind}.", str(crash)
@@ -103,6 +103,7 @@ def crashed(crash: Crash, finding: Finding | None = None) -> Verdict:
         "error",
         f"{lead}\n{details}".strip(),
         mistake,
+        symptom=str(crash),
         crash=crash,
         line=crash.number,
         is_certain=mistake == "notebook-global",

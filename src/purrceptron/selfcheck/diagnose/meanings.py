@@ -48,12 +48,16 @@ _MEANINGS = [
         "These two have the same shape. That suits `*`, and a matrix product only after a "
         "transpose.",
     ),
-    ("output array", "extra-argument", "numpy takes a third argument as the place for the result."),
+    (
+        "output array",
+        "extra-argument",
+        "The result does not fit the array that it is written into.",
+    ),
     ("'str' object is not callable", "text-called", "That is a name in text, not a function."),
     (
         "'str' object|'str' and|and 'str'|dtype\\('<U",
         "text-used",
-        "Text stands where numbers belong. Unpacking or looping over a dictionary gives its keys.",
+        "A text is used as if it were something else, such as a dictionary's key for its value.",
     ),
     (
         "item assignment",
@@ -63,7 +67,7 @@ _MEANINGS = [
     (
         r"no attribute '(\w+)'.*\n.*self\.\1",
         "attribute-not-set",
-        "It is read from `self` before any line of the form `self.name = ...` has set it.",
+        "It reads something from `self` that no line has stored under that name.",
     ),
     (
         "matmul|not aligned",
@@ -77,10 +81,10 @@ _MEANINGS = [
         "What it stores has another shape than the place where it goes. Compare the two.",
     ),
     (
-        "broadcast",
+        "broadcast together",
         "elementwise-shapes",
-        "Element-wise `+ - * /` needs shapes that line up, and these two do not. Compare each "
-        "shape with the one that the task states.",
+        "Two arrays meet entry by entry, and their shapes do not line up. Compare each shape with "
+        "the one that the task states.",
     ),
     (
         "cannot reshape",
@@ -98,9 +102,14 @@ _MEANINGS = [
         "This call takes whole numbers, one by one, and was given a tuple.",
     ),
     (
-        "cannot be interpreted as an int|integral type|slice indices",
+        r"float\d*' object cannot be interpreted as an int|integral type|slice indices",
         "not-an-integer",
-        "A size, count or bound must be a whole number. `/` never gives one; `//` does.",
+        "A size, count or bound is not a whole number. `/` never gives one; `//` does.",
+    ),
+    (
+        "cannot be interpreted as an int",
+        "not-an-integer",
+        "A size, count or bound must be a single whole number.",
     ),
     (
         "to unpack|non-iterable (?!NoneType)",
@@ -110,7 +119,7 @@ _MEANINGS = [
     (
         "NoneType",
         "none-used",
-        "A value there is `None`. It was never set or returned, or it needs a test for `None`.",
+        "A value is used while it is `None`. Either give it a value, or test for `None` first.",
     ),
     (
         "truth value of an array",
@@ -120,24 +129,23 @@ _MEANINGS = [
     (
         "converted to Python scalars|must be real number",
         "scalar-function",
-        "That call takes one number, not an array. numpy's functions work on whole arrays.",
+        "An array stands where only a single number will do.",
     ),
     (r"bitwise_xor|for \^", "caret-power", "In Python a power is written `**`, not `^`."),
     (
         "object is not callable",
         "not-callable",
-        "A value is called like a function. Multiplying needs `*`, and indexing needs `[ ]`.",
+        "Something that is not a function is called as one.",
     ),
     (
         "(function|method)' object|'(builtin_function_or_method|function|method|numpy.ufunc)'",
         "not-called",
-        "A function is used as if it were its result. Call it, with round brackets.",
+        "A function is used as if it were a value. To call it takes round brackets.",
     ),
     (
-        "inhomogeneous|array element with a sequence",
+        "inhomogeneous|array element with a sequence|input arrays must have the same",
         "uneven-pieces",
-        "Pieces of different shapes are put into one array: a tuple that was not unpacked, or an "
-        "array where a single number belongs.",
+        "Pieces of different shapes are put into one array.",
     ),
     (
         "tuple indices.*not str",

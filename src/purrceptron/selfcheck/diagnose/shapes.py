@@ -30,7 +30,7 @@ def shape(series: Series) -> Finding:
         ):
             return "not-summed", f"{said} `np.{total.__name__}` of it would be right."
         if series.equals(lambda s, total=total: total(s.part.want)):  # type: ignore[misc]
-            return "no-axis", f"{said} It totals everything, where one `axis` should be totalled."
+            return "no-axis", f"{said} It runs over everything, where it needs one `axis`."
     for end, word in ((slice(-1, None), "last"), (slice(1), "first")):
         if want.ndim and series.is_right_with(operator.itemgetter(end)):
             return "only-one-kept", (f"{said} It holds only the {word} one.")

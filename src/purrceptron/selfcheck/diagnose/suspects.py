@@ -13,7 +13,8 @@ def suspects_in(answer: Any, namespace: dict[str, Any]) -> list[Suspect]:
     members = vars(answer).values() if isinstance(answer, type) else [answer]
     trees = [tree for member in members if (tree := _tree(member))]
     found = [s for tree in trees for node in ast.walk(tree) for s in _in_node(node, namespace)]
-    return found + [suspect for tree in trees for suspect in _never_used(tree)]
+    unused = [ast.unparse(each.targets[0]) for tree in trees for each in never_used(tree)]
+    return found + [("never-used", f"It computes `{name}` and never uses it.") for name in unused]
 
 
 def _tree(function: Any) -> ast.AST | None:
@@ -79,13 +80,11 @@ def _in_node(node: ast.AST, namespace: dict[str, Any]) -> Iterator[Suspect]:
                 )
 
 
-def _never_used(tree: ast.AST) -> Iterator[Suspect]:
+def never_used(tree: ast.AST) -> Iterator[ast.Assign]:
+    """The statements that set a variable which nothing reads."""
     read = {n.id for n in ast.walk(tree) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
     for node in ast.walk(tree):
         match node:
             # The count of examples is often given, and a mean does without it.
             case ast.Assign([ast.Name(name)]) if name not in {*read, "m", "_"}:
-                yield (
-                    "never-used",
-                    f"It computes `{name}` and never uses it: is another name in its place?",
-                )
+                yield node

@@ -41,10 +41,12 @@ class Evidence(IntEnum):
     NONE = 0
     KNOWN_VALUE = 1  # its statement makes a value that right answers have
     NEW_VALUE = 2  # a known value that is computed, and that the answer did not have
-    RIGHT_CASE = 3
-    NAMED_VALUE = 4  # a known value that the master has under the same name
-    RIGHT_PART = 5  # of the result, in every case
-    ALL_RIGHT = 6
+    STORED_VALUE = 3  # a new one that is all that a statement of a right answer makes
+    RIGHT_ENTRIES = 4  # more numbers of the result, in several cases
+    RIGHT_CASE = 5
+    NAMED_VALUE = 6  # a known value that the master has under the same name
+    RIGHT_PART = 7  # of the result, in every case
+    ALL_RIGHT = 8
 
 
 @dataclass(frozen=True)
@@ -203,7 +205,13 @@ class _Screen:
         if self._are_named_rightly(made) and not self._are_named_rightly(self.values):
             is_copied = is_held and is_telling(made)
             return Evidence.NEW_VALUE if is_copied else Evidence.NAMED_VALUE
-        return Evidence.KNOWN_VALUE if is_held or self._is_known else Evidence.NEW_VALUE
+        if is_held or self._is_known:
+            return Evidence.KNOWN_VALUE
+        is_stored = all(
+            each.trace.known and each.trace.known.as_stored(value)
+            for each, value in zip(self.replays, made, strict=True)
+        )
+        return Evidence.STORED_VALUE if is_stored else Evidence.NEW_VALUE
 
     @functools.cached_property
     def _is_known(self) -> bool:

@@ -74,6 +74,14 @@ def value_of(statement: ast.stmt) -> ast.expr | None:
     return None
 
 
+def is_a_bare_call(statement: ast.stmt) -> bool:
+    """Of a function by its name, with nothing done with the result."""
+    match statement:
+        case ast.Expr(ast.Call(ast.Name())):
+            return True
+    return False
+
+
 def targets_of(statement: ast.stmt) -> list[ast.expr]:
     if isinstance(statement, ast.AugAssign):
         return [statement.target]

@@ -35,6 +35,16 @@ def digests_in(value: Any, depth: int = 0) -> list[int]:
     return [0] if value is None else []
 
 
+def digests_of_entries(value: Any, most: int) -> list[int]:
+    """Those of the single numbers in its arrays of up to `most`, which a loop makes one by one."""
+    if isinstance(value, dict | list | tuple):
+        items = value.values() if isinstance(value, dict) else value
+        return [digest for item in items for digest in digests_of_entries(item, most)]
+    if isinstance(value, np.ndarray) and 1 < value.size <= most:
+        return digests_in([each for each in value.flat if is_telling(each)])
+    return []
+
+
 def digest_of_all(value: Any) -> int:
     return digest_of_text(str(digests_in(value)))
 

@@ -8,11 +8,12 @@ import numpy as np
 
 from purrceptron.selfcheck.lesson import Check
 from purrceptron.selfcheck.locate.cell import Cell
+from purrceptron.selfcheck.locate.digests import is_telling
 from purrceptron.selfcheck.locate.location import Location
 from purrceptron.selfcheck.locate.partly import partly_mended
 from purrceptron.selfcheck.locate.repair import Search
 from purrceptron.selfcheck.locate.several import repairs_from
-from purrceptron.selfcheck.locate.trace import Tracer
+from purrceptron.selfcheck.locate.tracer import Tracer
 from purrceptron.selfcheck.locate.trial import BUDGET, Trial
 from purrceptron.selfcheck.locate.wording import located
 from purrceptron.selfcheck.stamp import cell_of
@@ -56,15 +57,23 @@ def _line_in(cell: Cell, tracer: Tracer, failing: list[int], mistake: str | None
 
 def _fault_in(cell: Cell, tracer: Tracer, failing: list[int], mistake: str | None) -> Location:
     traces, line = tracer.follow(cell, failing), tracer.line_of(mistake, cell)
-    if _may_be_edited(cell, tracer.trial):
-        search = Search(traces, tracer.trial)
-        if repairs := repairs_from(search, tracer):
-            return located(repairs)
-        if not line and (found := partly_mended(search)):
+    known = Location(line, is_marked=True) if line else tracer.recognised(traces)
+    if known:  # there is a cause to give already, so a long search adds less
+        tracer.trial.spend(BUDGET // 4)
+    search = Search(traces, tracer.trial) if _may_be_edited(cell, tracer.trial) else None
+    if search and (repairs := repairs_from(search, tracer)):
+        found = located(repairs)
+        # An edit anywhere may give the right labels, and a known mistake says more of why.
+        is_elsewhere = line != found.line and mistake in tracer.trial.check.mistake_values
+        is_a_guess = is_elsewhere and (line or not repairs[0].makes_a_new_value)
+        if not is_a_guess or is_telling(tracer.trial.expected):
             return found
-    if line:
-        return Location(line, is_marked=True)
-    return traces[0].location(is_shown=traces[0].case == failing[0])
+    return (
+        known
+        or (search and partly_mended(search, tracer))
+        or traces[0].discarded()
+        or traces[0].location(is_shown=traces[0].case == failing[0])
+    )
 
 
 def _may_be_edited(cell: Cell, trial: Trial) -> bool:

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from purrceptron.selfcheck.locate.cell import Cell, made_by, targets_of, value_of
+from purrceptron.selfcheck.locate.cell import Cell, is_a_bare_call, made_by, targets_of, value_of
 from purrceptron.selfcheck.locate.digests import digest_of_all, digests_in
 from purrceptron.selfcheck.locate.effort import TooCostly
 
@@ -32,6 +32,7 @@ class Event:
     before: dict[str, Any]  # the variables
     values: list[Any] | None = None  # of its targets, or else its one value. None if it raised
     calls: list[Call] = field(default_factory=list)
+    pieces: list[int] = field(default_factory=list)  # a digest of each, if asked
     has_run: bool = True
 
 
@@ -39,7 +40,6 @@ class Event:
 class Run:
     events: list[Event] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
-    digests: set[int] = field(default_factory=set)  # of every part of every expression, if asked
     is_whole: bool = True
 
 
@@ -61,8 +61,8 @@ class _Watcher:
         self.open[number].values = kept(list(values))
         return values[0]
 
-    def part(self, value: Any) -> Any:
-        self.run.digests.update(digests_in(value))
+    def part(self, number: int, value: Any) -> Any:
+        self.open[number].pieces += digests_in(value)
         return value
 
     def calling(self, number: int, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
@@ -107,18 +107,23 @@ class _Rewriter(ast.NodeTransformer):
             node.func = _report("calling", self.number, ast.unparse(node.func), node.func)
         is_computed = isinstance(node, ast.Call | ast.BinOp | ast.UnaryOp | ast.Compare)
         is_read = isinstance(node, ast.Attribute | ast.Subscript) and type(node.ctx) is ast.Load
-        return _report("part", node) if self.with_parts and (is_computed or is_read) else node
+        return (
+            _report("part", self.number, node)
+            if self.with_parts and (is_computed or is_read)
+            else node
+        )
 
     def _statement(self, node: ast.stmt) -> list[ast.stmt]:
         number = self.number = self.numbers[node.lineno, node.col_offset]
         targets = [ast.parse(ast.unparse(each), mode="eval").body for each in targets_of(node)]
+        has_a_result = isinstance(node, ast.Return) or is_a_bare_call(node)
         appends = isinstance(node, ast.Expr) and value_of(node) is not None
         if appends:
             call: Any = node.value  # type: ignore[attr-defined]
             call.args = [_report("made", number, self.visit(call.args[0]))]
         else:
             self.generic_visit(node)
-        if isinstance(node, ast.Return) and node.value:
+        if isinstance(node, ast.Return | ast.Expr) and node.value and has_a_result:
             node.value = _report("made", number, node.value)
         variables = ast.Call(ast.Name("locals", ast.Load()), [], [])
         after = [ast.Expr(_report("made", number, *targets))] if targets else []

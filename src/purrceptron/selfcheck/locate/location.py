@@ -12,11 +12,11 @@ _WITHOUT_CAUSE = ("wrong-values", "never-used", "one-part-wrong", "one-part-righ
 class Location:
     line: int = 0  # of the cell, counted from 1; 0 if nothing was found
     said: str = ""  # one sentence
-    is_proved: bool = False
+    is_proved: bool = False  # with its edits, every visible case passes
     cause: str = ""  # in words that are the same for all who made it
     details: str = ""
     edit: str = ""  # the line as it would be right, for a last hint
-    is_marked: bool = False  # the line is that of a known mistake, so there is nothing to say
+    is_marked: bool = False  # an edit, or the values of a known mistake, bear out its line
 
 
 def with_location(verdict: Verdict, found: Location) -> Verdict:
@@ -28,13 +28,18 @@ def with_location(verdict: Verdict, found: Location) -> Verdict:
     verdict = replace(verdict, line=line, edit=found.edit)
     if verdict.is_certain:
         return verdict
-    is_likely = found.cause and not verdict.cause
-    if found.is_proved or is_likely or (found.said and verdict.mistake in _WITHOUT_CAUSE):
-        message = _joined(found.said, found.details, lead, details)
-        return replace(verdict, message=message, cause=found.cause or "A wrong value")
+    # A known mistake that gives the same results says more than one that gives the same error.
+    is_surer = found.is_proved or (verdict.crash and found.is_marked and found.cause)
+    if verdict.cause and not is_surer:
+        return verdict
+    if found.cause:
+        message = _joined(found.said, found.details, verdict.symptom)
+        return replace(verdict, message=message, cause=found.cause)
+    if found.said and verdict.mistake in _WITHOUT_CAUSE:
+        return replace(verdict, message=_joined(found.said, lead, details), cause="A wrong value")
     if is_earlier and found.said:
-        return replace(verdict, message=_joined(f"{lead} {found.said}", found.details, details))
-    return replace(verdict, message=_joined(lead, found.said, found.details, details))
+        return replace(verdict, message=_joined(f"{lead} {found.said}", details))
+    return replace(verdict, message=_joined(lead, found.said, details))
 
 
 def _joined(lead: str, *details: str) -> str:

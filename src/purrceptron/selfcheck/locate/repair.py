@@ -2,6 +2,7 @@
 
 import ast
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from purrceptron.selfcheck.compare import Stage
@@ -24,11 +25,18 @@ class Repair:
     evidence: Evidence
     is_further: bool  # the result goes wrong at a later stage
     mends: str = ""  # the part of the result that becomes right
-    makes_a_new_value: bool = False  # which right answers have, and this one had not
+    made: Evidence = Evidence.NONE  # what the value of its own statement says for it
+    right_entries: int = 0  # of the result, in the case that is followed
+    may_undo: bool = False  # it may only undo what is wrong with a variable that it reads
+
+    @property
+    def makes_a_new_value(self) -> bool:
+        """One that right answers have, and this one had not."""
+        return self.made >= Evidence.NEW_VALUE
 
     @property
     def is_strong(self) -> bool:
-        is_further = self.is_further and self.edit.kind not in (kinds.UNNEEDED, kinds.PLACE)
+        is_further = self.is_further and self.edit.kind not in kinds.SKIPPING
         return self.evidence >= Evidence.NEW_VALUE or is_further
 
 
@@ -37,8 +45,10 @@ class Search:
         """`again` is the kind of an edit that was made before, and may be needed here too."""
 
         # Some cases hide a fault, as when two sizes are equal or a factor is 0.
-        def order(trace: Trace) -> tuple[Stage, int, int]:
-            return trace.outcome.stage, -len(trace.doubted_lines), trial.check.efforts[trace.case]
+        def order(trace: Trace) -> tuple[Stage, int, bool, int]:
+            is_example = trace.case == 0  # whose round numbers agree by chance
+            effort = trial.check.efforts[trace.case]
+            return trace.outcome.stage, -len(trace.doubted_lines), is_example, effort
 
         traces = sorted(traces, key=order)
         trace = self.trace = traces[0]
@@ -82,7 +92,9 @@ class Search:
             most,
             is_further,
             mended,
-            candidate.evidence >= Evidence.NEW_VALUE,
+            candidate.evidence,
+            outcome.right_entries,
+            edit.kind in kinds.UNDOING and bool(self.trace.doubts_above(candidate.statement)),
         )
         if evidence is Evidence.ALL_RIGHT:
             return repair
@@ -102,7 +114,27 @@ class Search:
                 return Evidence.ALL_RIGHT, ""
         if mended := self._mended(answer, outcome):
             return Evidence.RIGHT_PART, mended
+        if self._has_more_entries(answer, outcome):
+            return Evidence.RIGHT_ENTRIES, ""
         return Evidence.NONE, ""
+
+    def _has_more_entries(self, answer: Any, outcome: Outcome) -> bool:
+        """In this case and another, and fewer in none."""
+        if outcome.right_entries <= self.before.right_entries:
+            return False
+        gains = [
+            self.trial.outcome(answer, case).right_entries - before
+            for case, before in self._entries_before.items()
+        ]
+        return bool(gains) and min(gains) >= 0 and max(gains) > 0
+
+    @cached_property
+    def _entries_before(self) -> dict[int, int]:
+        answer = self.trial.answer_in(self.trace.cell.edited(0, 0, ""))
+        # The quickest cases are the smallest, and hide the most.
+        return {
+            case: self.trial.outcome(answer, case).right_entries for case in self.cases[1:][-2:]
+        }
 
     def _mended(self, answer: Any, outcome: Outcome) -> str:
         """A part of the result that the edit makes right in every case, while it spoils none."""
@@ -130,7 +162,10 @@ class Search:
             self.trial.hurry()
 
 
-def _promise(lead: Repair) -> tuple[float, bool]:
-    # Taking something out or apart often leaves a piece of a right answer, and mends nothing.
-    is_less = lead.edit.kind in (*kinds.REMOVING, kinds.UNPACKING, kinds.CONDITION, kinds.PLACE)
-    return lead.evidence + 2.5 * lead.is_further - 1.2 * is_less, not lead.edit.is_addition
+def _promise(lead: Repair) -> tuple[float, int, bool]:
+    is_avoiding = lead.edit.kind in kinds.AVOIDING or lead.may_undo
+    return (
+        lead.evidence + 3.5 * lead.is_further - 1.4 * is_avoiding,
+        lead.right_entries,
+        not lead.edit.is_addition,
+    )

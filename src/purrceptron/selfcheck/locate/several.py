@@ -2,7 +2,7 @@
 
 from purrceptron.selfcheck.locate.cell import Cell
 from purrceptron.selfcheck.locate.repair import Repair, Search
-from purrceptron.selfcheck.locate.trace import Tracer
+from purrceptron.selfcheck.locate.tracer import Tracer
 from purrceptron.selfcheck.locate.trial import BUDGET, Trial
 
 _MOST_LEADS = 3
@@ -47,6 +47,8 @@ def _needed(trial: Trial, repairs: list[Repair]) -> list[Repair]:
     """Without those that the last has made pointless. Empty if two of the rest share a statement,
     since such edits may partly undo each other."""
     needed = [each for each in repairs[:-1] if _is_needed(trial, each, repairs[-1])] + repairs[-1:]
+    if len(needed) > 2 and any(each.may_undo for each in needed):
+        return []  # one fault above may have been undone in two places
     return needed if len({each.statement.lineno for each in needed}) == len(needed) else []
 
 

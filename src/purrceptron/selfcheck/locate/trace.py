@@ -2,19 +2,24 @@
 
 import ast
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 
 from purrceptron.selfcheck.crash import Crash
-from purrceptron.selfcheck.locate.cell import Cell, value_of
+from purrceptron.selfcheck.diagnose.suspects import never_used
+from purrceptron.selfcheck.locate.cell import (
+    Cell,
+    is_a_bare_call,
+    names_in,
+    own_expressions,
+    value_of,
+)
 from purrceptron.selfcheck.locate.digests import digest_of_all, digests_in, is_telling
-from purrceptron.selfcheck.locate.edits.kinds import DISCARDED
-from purrceptron.selfcheck.locate.follow import Event, Follower, Run
+from purrceptron.selfcheck.locate.edits.kinds import COMPARED, DISCARDED, on_line
+from purrceptron.selfcheck.locate.follow import Event, Run
 from purrceptron.selfcheck.locate.location import Location
-from purrceptron.selfcheck.locate.trial import Outcome, Trial
-from purrceptron.selfcheck.locate.values import Doubted, Known, doubted_in, labelled, wrong_argument
+from purrceptron.selfcheck.locate.trial import Outcome
+from purrceptron.selfcheck.locate.values import Doubted, Known, doubted_in, wrong_argument
 
-_MOST_CASES = 3
-_PER_NODE, _PER_EVENT, _QUICK_CASE = 8, 40, 2048  # steps
 _CHANGE_NOTHING = ("reshape", "astype", "flatten", "ravel", "transpose", "permutation", "squeeze")
 _COMPUTE = ("append", "concatenate", "vstack", "hstack", "sum", "mean", "where", "array", "pad")
 
@@ -38,13 +43,30 @@ class Trace:
         arguments = [each.before for each in self.run.events[:1]]
         return set(digests_in(arguments + [each.values for each in self.run.events]))
 
+    @cached_property
+    def doubted_values(self) -> dict[int, Doubted]:
+        """By digest, where it is first made."""
+        last_first = reversed(self.doubts)
+        return {digest: each for each in last_first for digest in digests_in(each.event.values)}
+
     @property
     def doubted_lines(self) -> set[int]:
-        return {each.event.statement.lineno for each in self._doubts}
+        return {each.event.statement.lineno for each in self.doubts}
+
+    def doubts_above(self, statement: ast.stmt) -> list[Doubted]:
+        """Of the variables that it reads."""
+        read = names_in(*own_expressions(statement))
+        above = [each for each in self.doubts if each.event.statement.lineno < statement.lineno]
+        return [each for each in above if each.label in read]
+
+    def line_where_it_starts(self, event: Event) -> int:
+        """A wrong value may only be the first to show a fault that came before it."""
+        events = [event, *(each.event for each in self.doubts[:1])]
+        return min(events, key=self.run.events.index).statement.lineno
 
     def first_run_of(self, statement: ast.stmt) -> Event | None:
         """In a loop, the first that is in doubt."""
-        events = [*(each.event for each in self._doubts), *self.run.events]
+        events = [*(each.event for each in self.doubts), *self.run.events]
         return next((each for each in events if each.statement is statement), None)
 
     @property
@@ -52,16 +74,30 @@ class Trace:
         return isinstance(self.outcome.got, Crash) and self.run.is_whole
 
     @cached_property
-    def _doubts(self) -> list[Doubted]:
+    def doubts(self) -> list[Doubted]:
         found = doubted_in(self.run, self.known, self.wrong_parts) if self.known else []
         return [each for each in found if self._is_own(each.event)]
 
     @cached_property
     def _wasted(self) -> list[Event]:
         """Those that compute something which nothing reads."""
-        names = [node for node in self.cell.nodes if isinstance(node, ast.Name)]
-        read = {each.id for each in names if isinstance(each.ctx, ast.Load)}
-        return _one_each([each for each in self.own_events if _is_wasted(each, read)])
+        unused = [each for top in self.cell.definitions for each in never_used(top)]
+        computed = [each for each in unused if isinstance(each.value, ast.BinOp | ast.Call)]
+        own = self.own_events
+        return _one_each([e for e in own if e.statement in computed or self._is_discarded(e)])
+
+    def _is_discarded(self, event: Event) -> bool:
+        match event.statement:
+            case ast.Expr(ast.BinOp() | ast.Compare()):
+                return True
+            case ast.Expr(ast.Call(ast.Attribute(owner, name), _, [])):
+                return name in _CHANGE_NOTHING or (ast.unparse(owner) == "np" and name in _COMPUTE)
+            case _ if is_a_bare_call(event.statement) and is_telling(event.values):
+                # A function that works in place may hand back what it has changed.
+                after = self.run.events[self.run.events.index(event) + 1 :]
+                kept = {name: each.before.get(name) for each in after[:1] for name in event.before}
+                return digest_of_all(kept) == digest_of_all(event.before)
+        return False
 
     @property
     def own_events(self) -> list[Event]:
@@ -78,7 +114,7 @@ class Trace:
     def suspects(self) -> list[Event]:
         """One run of each of the student's statements, the likeliest to be at fault first."""
         events = self.run.events
-        doubted = _one_each([each.event for each in self._doubts])
+        doubted = _one_each([each.event for each in self.doubts])
         latest = events[-1].before if events else {}
         ordered = [
             *filter(_makes_a_lone_tuple, events),
@@ -94,10 +130,19 @@ class Trace:
         ]
         return _one_each(list(filter(self._is_own, ordered)))
 
+    def discarded(self) -> Location | None:
+        """A line that computes something, and neither stores nor changes anything."""
+        for statement in (each.statement for each in self._wasted):
+            if isinstance(statement, ast.Expr):
+                kind = COMPARED if isinstance(statement.value, ast.Compare) else DISCARDED
+                said = on_line(statement.lineno, kind, self.cell.text(statement))
+                return Location(statement.lineno, said, cause=kind.cause, is_marked=True)
+        return None
+
     def location(self, is_shown: bool) -> Location:
         """A call is described only in the case that the student is shown."""
         # A value that merely differs from the master's is weaker evidence than an error.
-        doubts = [each for each in self._doubts if each.is_misnamed or not self.has_raised]
+        doubts = [each for each in self.doubts if each.is_misnamed or not self.has_raised]
         events = [each.event for each in doubts] or (
             self.run.events[-1:] if self.has_raised else []
         )
@@ -105,75 +150,21 @@ class Trace:
             line = events[0].statement.lineno
             if argument := wrong_argument(self.run, events[0], self.known):
                 return Location(line, f"On line {line}, {argument}.", cause="A wrong argument")
-        for statement in (each.statement for each in self._wasted):
-            if isinstance(statement, ast.Expr):
-                words = DISCARDED.words.format(old=self.cell.text(statement)[:60])
-                line = statement.lineno
-                return Location(line, f"On line {line}, {words}.", cause=DISCARDED.cause)
         if doubts:
-            return self._first_doubt(doubts[0])
+            return _first_doubt(doubts[0])
         own = [each for each in reversed(self.own_events) if each.values]
         makers = sorted(self._makers(), key=lambda each: isinstance(each.statement, ast.Return))
         return Location(next((each.statement.lineno for each in (*self._wasted, *makers, *own)), 0))
 
-    def _first_doubt(self, doubt: Doubted) -> Location:
-        line, what = (
-            doubt.event.statement.lineno,
-            f"`{doubt.label}`" if doubt.label else "its value",
-        )
-        right = [
-            label
-            for event in self.run.events[: self.run.events.index(doubt.event)]
-            for label, value in labelled(event)
-            if self.known and self.known.as_named(label, value) and label != doubt.label
-            if is_telling(value)
-        ]
-        details = f"Above it, `{right[-1]}` is right." if right else ""
-        if doubt.is_result:
-            said = f"On line {line}, {what} is the first value that is known to be wrong."
-        else:
-            said = f"Look first at line {line}: {what} is the first that cannot be confirmed."
-        return Location(line, said, details=details)
 
-
-class Tracer:
-    def __init__(self, trial: Trial, given: list[str]) -> None:
-        self.trial, self.given = trial, given
-        self.known = {trail.case: Known(trail) for trail in trial.check.trails}
-
-    def follow(self, cell: Cell, failing: list[int], count: int = _MOST_CASES) -> list[Trace]:
-        """Cases whose values are known, from the failing ones on. Else the quickest that fails."""
-        efforts = self.trial.check.efforts
-        cases = [each for each in dict.fromkeys([*failing, *self.known]) if each in self.known]
-        if not cases or cases[0] not in failing:
-            cases = [min(failing, key=efforts.__getitem__)]
-        quick = [each for each in cases[1:] if efforts[each] <= _QUICK_CASE]
-        return self._traces(cell, [cases[0], *quick][:count])
-
-    def line_of(self, mistake: str | None, cell: Cell) -> int:
-        """Of the one statement that makes the value which that known mistake makes, or else 0."""
-        case, digests = self.trial.check.mistake_values.get(mistake or "", (0, []))
-        if not digests:
-            return 0
-        [trace] = self._traces(cell, [case])
-        makers = [each for each in trace.own_events if digest_of_all(each.values) in digests]
-        lines = sorted({each.statement.lineno for each in makers})
-        # Later lines may hand the same value on. A count or a zero comes up anywhere.
-        if not lines or (lines[1:] and not is_telling(makers[0].values)):
-            return 0
-        # The master's one statement may be several of the student's.
-        return min([lines[0], *trace.doubted_lines])
-
-    def _traces(self, cell: Cell, cases: list[int]) -> list[Trace]:
-        trial, traces = self.trial, []
-        trial.spend(_PER_NODE * len(cell.nodes))
-        follower = Follower(cell, trial.name, trial.namespace)
-        for case in cases:
-            run, outcome = follower.follow(partial(trial.outcome, case=case, is_watched=True))
-            assert outcome
-            trial.spend(_PER_EVENT * len(run.events))
-            traces.append(Trace(cell, case, run, outcome, self.known.get(case), self.given))
-        return traces
+def _first_doubt(doubt: Doubted) -> Location:
+    line = doubt.event.statement.lineno
+    what = f"`{doubt.label}`" if doubt.label else "its value"
+    if doubt.is_result:
+        return Location(line, f"Look at line {line} and at what it reads: {what} is wrong there.")
+    return Location(
+        line, f"Look first at line {line}: {what} is the first that cannot be confirmed."
+    )
 
 
 def _one_each(events: list[Event]) -> list[Event]:
@@ -186,14 +177,3 @@ def _one_each(events: list[Event]) -> list[Event]:
 def _makes_a_lone_tuple(event: Event) -> bool:
     value = value_of(event.statement)
     return isinstance(value, ast.Tuple) and len(value.elts) == 1
-
-
-def _is_wasted(event: Event, read: set[str]) -> bool:
-    match event.statement:
-        case ast.Assign([ast.Name(name)], ast.BinOp() | ast.Call()):
-            return name not in read and name != "m"  # a mean does without the count
-        case ast.Expr(ast.BinOp() | ast.Compare()):
-            return True
-        case ast.Expr(ast.Call(ast.Attribute(owner, name), _, [])):
-            return name in _CHANGE_NOTHING or (ast.unparse(owner) == "np" and name in _COMPUTE)
-    return False

@@ -7,7 +7,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from purrceptron.selfcheck.compare import Stage, compared
+import numpy as np
+
+from purrceptron.selfcheck.compare import Part, Stage, compared
 from purrceptron.selfcheck.crash import Crash
 from purrceptron.selfcheck.diagnose.traits import globals_reached
 from purrceptron.selfcheck.lesson import Check
@@ -36,6 +38,7 @@ class Outcome:
     stage: Stage
     wrong: dict[str, Any] | None  # its wrong parts, by label. None where it has no parts
     misshapen: frozenset[str]
+    right_entries: int
     lines: int = 0  # that it ran
 
     def is_further_than(self, other: "Outcome") -> bool:
@@ -125,7 +128,8 @@ class Trial:
         stage, parts = compared(got, self.expected[case], self.check)
         wrong = {part.label: part.got for part in parts if not part.right}
         misshapen = frozenset(p.label for p in parts if p.got.shape != p.want.shape)
-        return Outcome(got, stage, wrong if stage > Stage.FORM else None, misshapen)
+        entries = sum(_right_entries(part) for part in parts if part.label not in misshapen)
+        return Outcome(got, stage, wrong if stage > Stage.FORM else None, misshapen, entries)
 
     def answer_in(self, source: str) -> Any:
         """None if the source does not make one."""
@@ -134,3 +138,9 @@ class Trial:
         self.spend(len(source) * _PER_CHARACTER)
         with suppress(Exception):
             return made_by(source, self.namespace)[self.name]
+
+
+def _right_entries(part: Part) -> int:
+    """Whole numbers and halves agree by chance, so they do not count."""
+    is_near = np.abs(part.got - part.want) < 1e-6 * np.abs(part.want)
+    return int(np.count_nonzero(is_near & (part.want.real * 2 % 1 != 0)))

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from purrceptron.selfcheck.lesson import Trail
-from purrceptron.selfcheck.locate.cell import names_in, own_expressions, targets_of
+from purrceptron.selfcheck.locate.cell import names_in, own_expressions, targets_of, value_of
 from purrceptron.selfcheck.locate.digests import (
     digest_of_all,
     digest_of_text,
@@ -24,10 +24,14 @@ class Known:
     """What right answers make of one case."""
 
     def __init__(self, trail: Trail) -> None:
-        self.trail, self.values = trail, set(trail.values)
+        self.trail, self.values = trail, {*trail.values, *trail.stored}
 
     def has(self, value: Any) -> bool:
         return self.values.issuperset(digests_in(value))
+
+    def as_stored(self, value: Any) -> bool:
+        """Whether a whole statement of a right answer makes it, and not just a piece of one."""
+        return set(self.trail.stored).issuperset(digests_in(value))
 
     def as_named(self, name: str, value: Any) -> bool | None:
         """Whether the master's variable of that name ever holds it. None if it has no such one."""
@@ -48,6 +52,14 @@ class Doubted:
 def labelled(event: Event) -> list[tuple[str, Any]]:
     labels = [ast.unparse(target) for target in targets_of(event.statement)] or [""]
     return list(zip(labels, event.values or [], strict=False))
+
+
+def zeros_read(event: Event) -> list[str]:
+    """The variables of zeros that it computes with, as on a loop's first pass. They hide faults."""
+    value = value_of(event.statement)
+    read = [each.id for each in ast.walk(value) if isinstance(each, ast.Name)] if value else []
+    numbers = {name: v for name, v in event.before.items() if isinstance(v, float | np.ndarray)}
+    return [name for name in read if name in numbers and not np.any(numbers[name])]
 
 
 def doubted_in(run: Run, known: Known, wrong_parts: set[int]) -> list[Doubted]:
@@ -133,6 +145,8 @@ def _makes_a_variable(event: Event) -> bool:
 def _is_copy(statement: ast.stmt) -> bool:
     """Taking a right part out of something says nothing of its other parts."""
     value = getattr(statement, "value", None)
+    while isinstance(value, ast.Subscript):
+        value = value.value
     return not any(isinstance(each, ast.Call | ast.BinOp) for each in ast.walk(value or ast.Pass()))
 
 
@@ -173,5 +187,5 @@ def wrong_argument(run: Run, event: Event, known: Known) -> str:
         if turn and ours[turn - 1].arguments.get(wrong[0]) == call.arguments[wrong[0]]:
             same = f"the same `{wrong[0]}` as the {_ORDINALS[turn - 1]}"
             return f"{start} {same}, and seems to need another"
-        return f"{start} what seems to be the wrong `{'` and `'.join(wrong[:2])}`"
+        return f"{start} what seems to be the wrong `{wrong[0]}`"
     return ""

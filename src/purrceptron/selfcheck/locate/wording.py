@@ -1,25 +1,42 @@
 """What to say of the edits that were found."""
 
 import ast
+from dataclasses import replace
 
+from purrceptron.selfcheck.locate.candidates import Evidence
 from purrceptron.selfcheck.locate.cell import Cell
+from purrceptron.selfcheck.locate.edits.kinds import FIXED_NUMBER, NUMBER, on_line
 from purrceptron.selfcheck.locate.location import Location
 from purrceptron.selfcheck.locate.repair import Repair
 
 
-def located(repairs: list[Repair], details: str = "") -> Location:
-    """The first is named, and the others only by their lines."""
-    lines = [each.statement.lineno for each in repairs]
-    repair = min(repairs, key=lambda each: each.statement.lineno)
-    edit, statement = repair.edit, repair.statement
-    line = max(statement.lineno, repair.cell.bytes.count(b"\n", 0, edit.start) + 1)
-    old = " ".join(edit.old.split())
-    words = edit.kind.words.format(old=old if len(old) < 60 else f"{old[:57]}...")
-    if others := " and ".join(f"line {each}" for each in sorted(set(lines) - {statement.lineno})):
-        details = f"Look at {others} too. With these mended, every visible case passes."
-    details = details or "With that one change, every visible case passes."
-    said = f"On line {line}, {words}."
-    return Location(line, said, True, edit.kind.cause, details, _as_edited(repair))
+def located(repairs: list[Repair]) -> Location:
+    """For edits that pass the cases. The first is named, and the others only by their lines."""
+    first, *others = sorted(repairs, key=lambda each: each.statement.lineno)
+    details = "With that mended, every visible case passes."
+    if others:
+        lines = " and ".join(f"line {each.statement.lineno}" for each in others)
+        details = f"Look at {lines} too. With these mended, every visible case passes."
+    # One of several edits may only make up for another, unless it mends something by itself.
+    is_one_slip = all(each.edit.kind is first.edit.kind for each in others)
+    is_sure = is_one_slip or first.makes_a_new_value or bool(first.mends)
+    is_sure = is_sure and not (others and first.may_undo)
+    return replace(_named(first, is_sure, details), is_proved=True, edit=_as_edited(first))
+
+
+def partly_located(lead: Repair) -> Location:
+    """Without the edited line, which may be right only in the cases that it mends."""
+    # A size may equal the number that is needed, in the few cases that it helps.
+    if lead.edit.kind is FIXED_NUMBER and Evidence.NONE < lead.evidence < Evidence.NAMED_VALUE:
+        lead = replace(lead, edit=lead.edit._replace(kind=NUMBER))
+    return _named(lead, is_sure=False, details="Something else may be wrong too.")
+
+
+def _named(repair: Repair, is_sure: bool, details: str) -> Location:
+    edit = repair.edit
+    line = max(repair.statement.lineno, repair.cell.bytes.count(b"\n", 0, edit.start) + 1)
+    said = on_line(line, edit.kind, edit.old, is_sure)
+    return Location(line, said, cause=edit.kind.cause, details=details, is_marked=True)
 
 
 def _as_edited(repair: Repair) -> str:

@@ -18,6 +18,10 @@ def call_edits(editor: Editor, node: ast.Call) -> Iterator[Edit]:
         if other != function:
             yield editor.put(node.func, other, kinds.FUNCTION)
     yield from editor.swaps(node, node.args)
+    match node:
+        case ast.Call(ast.Attribute(left, "dot"), [right]):
+            swapped = f"{editor.operand(right)}.dot({editor.cell.text(left)})"
+            yield editor.put(node, swapped, kinds.ORDER)
     arguments = [editor.cell.text(each) for each in (*node.args, *node.keywords)]
     if function == "range":
         yield from _ranges(editor, node, arguments)

@@ -161,6 +161,9 @@ def _numbers(editor: Editor, node: ast.expr, value: float, is_index: bool) -> It
     others = [value + 1, value - 1, 0, -1]
     if not is_index:
         others[2:] = [-value, 0, 1, 2, 0.5, value * 10, value / 10, *editor.scope.constants]
+    # Another number in `1 / n` would only make up for a wrong `n`.
+    if value == 1 and editor.cell.bytes[editor.cell.span(node)[1] :].lstrip().startswith(b"/"):
+        others = [-1]
     before = editor.cell.bytes[: editor.cell.span(node)[0]].rstrip()
     neutral = _NEUTRAL.get(before[-1:].decode(errors="replace"))
     for other in dict.fromkeys(others):

@@ -8,6 +8,12 @@ class Kind(NamedTuple):
     cause: str
 
 
+def on_line(line: int, kind: Kind, old: str, is_sure: bool = True) -> str:
+    old = " ".join(old.split())
+    words = kind.words.format(old=old if len(old) < 60 else f"{old[:57]}...")
+    return f"On line {line}, {words}." if is_sure else f"On line {line}, it seems that {words}."
+
+
 OPERATOR = Kind("`{old}` is the wrong operator", "A wrong operator")
 SIGN = Kind("the sign of `{old}` is the wrong way round", "A wrong sign")
 ORDER = Kind("two things in `{old}` are in the wrong order", "Two things in the wrong order")
@@ -85,7 +91,22 @@ NOT_FIXED = Kind("`{old}` is passed where a fixed number belongs", "A variable f
 TOO_STRICT = Kind("the `assert` refuses a result that is right, and can go", "A strict `assert`")
 
 REMOVING = (EXTRA_PART, UNNEEDED, EXTRA_LOOP)
+# With enough taken out, skipped or moved, any code stops raising or gets some part right.
+SKIPPING = (UNNEEDED, PLACE)
+AVOIDING = (*REMOVING, *SKIPPING, CONDITION, UNPACKING, TARGET)
 # These seldom change a result unless they mend a fault.
 PLAIN_TO_SEE = (SHARED, NOT_APPENDED, COMPARED, NO_F, NO_ITEMS, ONCE, CONVERSION)
+# These seldom give a result the right form unless they mend a fault.
+OF_THE_FORM = (
+    *PLAIN_TO_SEE,
+    DISCARDED,
+    FIXED_NUMBER,
+    NO_OPTION,
+    GROUPING,
+    INDENTATION,
+    WRONG_INDEXED,
+)
+# These can undo, further down, what an earlier line got wrong.
+UNDOING = (MISSING_FACTOR, MISSING_TERM, MISSING_STEP, SIGN, NUMBER, EXTRA_PART, NO_TRANSPOSE)
 # A statement has only a few edits of each of these kinds.
 FEW = (SHARED, NO_F, NO_SHAPE, NOT_APPENDED, GROUPING, FUNCTION, WRONG_INDEXED, CALLED, SIZE)

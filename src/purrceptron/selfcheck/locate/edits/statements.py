@@ -1,6 +1,7 @@
 """Single edits of a statement: those of its expressions, and those of its form and place."""
 
 import ast
+import itertools
 import re
 import textwrap
 from collections.abc import Iterator
@@ -121,6 +122,9 @@ def _of_its_form(editor: Editor, statement: ast.stmt) -> Iterator[Edit]:
             for name in editor.scope.variables:
                 yield editor.put(statement, f"{name} = {text(value)}", kinds.DISCARDED)
             yield editor.put(statement, f"return {text(value)}", kinds.DISCARDED)
+            given = [text(each) for each in getattr(value, "args", []) if type(each) is ast.Name]
+            for pair in itertools.combinations(given[:4], 2):
+                yield editor.put(statement, f"{', '.join(pair)} = {text(value)}", kinds.DISCARDED)
 
 
 def _of_its_place(editor: Editor, statement: ast.stmt) -> Iterator[Edit]:

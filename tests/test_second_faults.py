@@ -1,0 +1,69 @@
+"""Answers with two faults: one is named, and no innocent line is blamed."""
+
+import pytest
+from making import LESSONS
+from mutants import checker_of, verdicts_on_mutants
+
+from purrceptron.selfcheck.verdict import Verdict
+
+L1, _, _, L4, _, L6, L7, L8 = LESSONS
+
+PADDED = """def patches(X, k):
+    m, h, w, c = X.shape
+    big = np.pad(X, k // 2)
+    P = np.zeros((m, h, w, k, k, c))
+    for u, v in np.ndindex(k, k):
+        P[:, :, :, v, u] = big[:, u : u + h, v : v + w]
+    return P.reshape(m, h, w, -1)"""
+STOPPING = """def early_stopping(parameters, run_epoch, patience, epochs):
+    best, lowest, waited, costs = None, np.inf, 0, []
+    for _ in range(epochs):
+        costs.append(run_epoch(parameters))
+        if costs[-1] <= lowest:
+            best, lowest = {name: 1 * array for name, array in parameters.items()}, costs[-1]
+        else:
+            waited += 1
+        if waited == patience:
+            break
+    return best, costs"""
+DISCARDING = """def train_epoch(parameters, state, X, Y, batches, gradients, step, learning_rate):
+    costs = []
+    for batch in batches:
+        cost, grads = gradients(parameters, X[:, batch], Y[:1, batch])
+        step(parameters, grads, state, learning_rate)
+        costs.append(cost)
+    return parameters, state, costs"""
+FOLDING = """def fold_batch_norm(W, gamma, beta, mean, variance):
+    factor = gamma / np.sqrt(variance + EPSILON)
+    return np.sin(W) * factor, beta - mean"""
+
+
+@pytest.mark.parametrize(
+    ("lesson", "cell", "said"),
+    [
+        (L7, PADDED, ["same `big`", "All four axes are padded"]),
+        (L6, STOPPING, ["Two common mistakes", "only equals the lowest", "start the count again"]),
+        (L6, DISCARDING, ["On line 5", "is never stored"]),
+        (L8, FOLDING, ["same `b`", "enters the bias unscaled"]),
+    ],
+    ids=["by a value", "as a pair", "by an edit", "by a part of the result"],
+)
+def test_a_fault_is_named_beside_another(lesson, cell, said):
+    with checker_of(lesson) as (_, verdict_on):
+        verdict = verdict_on(cell[4 : cell.index("(")], cell)
+    assert [each for each in said if each not in verdict.message] == [], verdict.message
+    assert not verdict.is_certain
+
+
+def blames_a_line(verdict: Verdict):
+    """With an edit, and no doubt."""
+    lead = verdict.message.partition("\n")[0]
+    return verdict.edit and lead.startswith("On line") and "it seems" not in lead
+
+
+@pytest.mark.parametrize("lesson", [L1, L4, L8])
+def test_a_line_that_is_blamed_is_one_that_was_changed(lesson):
+    verdicts = list(verdicts_on_mutants(lesson, each=2, seed=0))
+    blaming = [each for each in verdicts if blames_a_line(each[2])]
+    assert blaming
+    assert [(cell, v.message) for cell, lines, v in blaming if v.line not in lines] == []
