@@ -2,7 +2,8 @@
 
     python benchmarks/checks.py
 
-The wrong answers are those in tests/answers/. It takes about two minutes.
+The wrong answers are those in tests/answers/. Times are the processor's.
+It takes about two minutes.
 """
 
 import json
@@ -29,9 +30,9 @@ numpy.seterr(all="ignore")
 
 def timed(action):
     with contextlib.suppress(AssertionError), contextlib.redirect_stdout(io.StringIO()):
-        start = time.perf_counter()
+        start = time.process_time()
         action()
-    return time.perf_counter() - start
+    return time.process_time() - start
 
 imported = timed(lambda: __import__("purrceptron.selfcheck"))
 from purrceptron.selfcheck.lesson import Lesson
