@@ -806,7 +806,7 @@ def propagate(w, b, X, Y):
 
 def optimize_cases(rng, master):
     # Small rates: the descent is still under way at the last step, and the scores stay modest.
-    for n, m, steps, rate in [(3, 5, 200, 0.012), (2, 7, 3, 0.3), (4, 1, 7, 0.1)]:
+    for n, m, steps, rate in [(3, 5, 101, 0.024), (2, 7, 3, 0.3), (4, 1, 7, 0.1)]:
         w, b, X = neuron_scoring(rng, n, away_from_zero(rng, 0.3, 1.5, m))
         yield w, b, X, labels(rng, m), steps, rate * rng.uniform(0.8, 1.2)
 

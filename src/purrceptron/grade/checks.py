@@ -1,6 +1,7 @@
 """Judge `check` cells: here in the grader, by calls with plain data."""
 
 from collections.abc import Callable, Mapping
+from contextlib import closing
 from dataclasses import replace
 
 from purrceptron.course.statements import Statement
@@ -72,7 +73,8 @@ class Checks:
         # A right helper may be slow, and a wrong one may suit its own caller.
         others = helpers if verdict.status == "timeout" else []
         if verdict.status not in ("passed", "not_attempted") and others != stand_ins:
-            again = self._explained(name, process, statements, others)
+            with closing(process.load(statements, others)) as kernel:
+                again = self._scored(name, kernel, [])
             verdict = again if again.passed else verdict
         if not verdict.passed and (error := work.attempts.syntax_error(name)):
             return invalid(error)

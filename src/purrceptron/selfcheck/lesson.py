@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -111,8 +111,8 @@ class Lesson:
         return cls(**{**stored, "exercises": [Exercise(**each) for each in stored["exercises"]]})
 
     def as_bytes(self) -> bytes:
-        stored = {"format": FORMAT, **asdict(self)}
-        return json.dumps(stored, separators=(",", ":")).encode() + b"\n"
+        stored = {"format": FORMAT, **vars(self)}
+        return json.dumps(stored, default=vars, separators=(",", ":")).encode() + b"\n"
 
     @property
     def points(self) -> float:

@@ -11,6 +11,7 @@ from purrceptron.selfcheck.locate.cell import FILENAME
 
 T = TypeVar("T")
 _PER_LINE = 3  # most lines call numpy, whose work is not seen
+_WATCHED = 10  # times the steps, where each value is noted
 _SLACK = 20_000  # a library is stopped in mid-call only when it runs far over
 _GROWING, _MAX_BYTES = {list, tuple, str, int, np.ndarray}, 1_000_000
 
@@ -24,11 +25,12 @@ class Effort:
 
     def __init__(self, namespace: dict[str, Any], is_guarded: bool = True) -> None:
         self.namespace, self.is_guarded = namespace, is_guarded
-        self.steps = self.lines = self._limit = self._line = 0
+        self.steps = self.lines = self._limit = self._line = self._left_to_helpers = 0
 
-    def run(self, action: Callable[[], T], most: int) -> T:
-        """Raises TooCostly after `most` steps."""
-        self._limit, debugger = self.steps + most, sys.gettrace()
+    def run(self, action: Callable[[], T], most: int, is_watched: bool = False) -> T:
+        """Raises TooCostly after `most` steps. Watching adds steps, but no lines of helpers."""
+        self._limit, debugger = self.steps + most * (_WATCHED if is_watched else 1), sys.gettrace()
+        self._left_to_helpers = most
         sys.settrace(self._on_call)
         try:
             return action()
@@ -44,10 +46,14 @@ class Effort:
 
     def _on_line(self, frame: FrameType, event: str, argument: Any) -> Any:
         self.steps += _PER_LINE
-        self.lines += frame.f_code.co_filename == FILENAME
+        if frame.f_code.co_filename == FILENAME:
+            self.lines += 1
+        else:
+            self._left_to_helpers -= _PER_LINE
         line = frame.f_lineno or self._line  # Python 3.13 gives some jumps no line
         has_looped, self._line = line < self._line, line
-        if self.steps > self._limit or (has_looped and self.is_guarded and _has_swollen(frame)):
+        is_over = self.steps > self._limit or self._left_to_helpers < 0
+        if is_over or (has_looped and self.is_guarded and _has_swollen(frame)):
             raise TooCostly
         return self._on_line
 

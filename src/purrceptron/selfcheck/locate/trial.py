@@ -108,10 +108,9 @@ class Trial:
 
     def outcome(self, answer: Any, case: int, is_watched: bool = False) -> Outcome:
         self.spend(self._per_run[case])
-        most = self.most_for(case) * (10 if is_watched else 1)
-        lines = self.effort.lines
+        most, lines = self.most_for(case), self.effort.lines
         try:
-            got = self.effort.run(lambda: self._uncounted(answer, case), most)
+            got = self.effort.run(lambda: self._uncounted(answer, case), most, is_watched)
         except TooCostly:
             got = Crash("TimeoutError", "")
         return replace(self._judged(got, case), lines=self.effort.lines - lines)
