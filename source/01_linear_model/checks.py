@@ -426,6 +426,13 @@ compute_gradient = Exercise(
             "The errors are squared, as in the cost. The gradient uses them as they are, because "
             "their signs say which way is uphill.",
         ),
+        Mistake(
+            "errors-times-slope",
+            "errors * X",
+            "errors * w[1]",
+            "For `dw1`, each error is multiplied by the slope. It should be multiplied by its "
+            "house's size.",
+        ),
     ],
     styles=[
         """

@@ -673,6 +673,13 @@ train_head = Exercise(
             "Each step climbs the cost. With errors of probability minus label, subtract the "
             "gradient.",
         ),
+        Mistake(
+            "examples-as-columns",
+            "features @ w",
+            "w @ features",
+            "The weights multiply the features from the left, as when examples are columns. Here "
+            "each example is a row.",
+        ),
     ],
     styles=[
         """def train_head(F, y, rate, count):

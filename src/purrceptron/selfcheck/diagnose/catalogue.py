@@ -62,10 +62,21 @@ def _alone(check: Check, cases: list[Case]) -> Known | None:
                 break
             matches += more
         else:
-            if matches and (share := sum(matches) / len(matches)) > best:
+            if (
+                matches
+                and _is_borne_out(cases, outcomes)
+                and (share := sum(matches) / len(matches)) > best
+            ):
                 is_certain = share == 1 and _are_telling(cases)
                 best, found = share, Known(mistake, hint, is_certain, _as_likely(same))
     return found
+
+
+def _is_borne_out(cases: list[Case], outcomes: list[Outcome]) -> bool:
+    """Its errors have the answer's texts, or else the answer also returns its wrong results."""
+    pairs = zip(cases, outcomes, strict=True)
+    has_the_texts = all(_error_in(got) in (None, outcome) for (got, _, _), outcome in pairs)
+    return has_the_texts or any(said and not isinstance(got, Crash) for got, _, said in cases)
 
 
 def _by_its_errors(check: Check, results: list[Any]) -> Known | None:
@@ -151,7 +162,11 @@ def _matches(
     """For each part that a known mistake gets wrong: is it wrong in the same way? None if it is
     plainly another mistake."""
     if isinstance(got, Crash) or outcome[0] == "raised":
-        return [True] if _error_in(got) == outcome else None
+        error = _error_in(got)
+        if not error or error[:2] != outcome[:2]:
+            return None
+        # Its text holds the answer's own names and shapes, so another says nothing either way.
+        return [True] if error == outcome else []
     stored = decode(outcome[1])
     if said != faults(stored, want, check):
         return None

@@ -20,7 +20,7 @@ _MEANINGS = [
     (
         "(Import|ModuleNotFound)Error",
         "missing-module",
-        "A module cannot be imported. Use numpy and what the lesson imports.",
+        "A module cannot be imported. Use only what the lesson imports.",
     ),
     (
         "PermissionError",

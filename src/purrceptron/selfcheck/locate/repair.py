@@ -120,7 +120,8 @@ class Search:
 
     def _has_more_entries(self, answer: Any, outcome: Outcome) -> bool:
         """In this case and another, and fewer in none."""
-        if outcome.right_entries <= self.before.right_entries:
+        # A result without parts has no entries, though some of what it holds may be right.
+        if self.before.stage < Stage.SHAPE or outcome.right_entries <= self.before.right_entries:
             return False
         gains = [
             self.trial.outcome(answer, case).right_entries - before
