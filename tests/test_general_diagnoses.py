@@ -75,6 +75,9 @@ FAULTS = [
     ("half-not-root", "A ** 1 / 2", "A**0.5"),
     ("append-assigned", "rows = []; rows = rows.append(A); return rows.append(B)", "A"),
     ("position-for-value", "R = 0; for i in range(len(A)): R += i; return R", "A.sum()"),
+    ("end-skipped", "R = 0; for i in range(1, len(A)): R += A[i]; return R", "A.sum(axis=0)"),
+    ("end-skipped", "m = len(A); for i in range(m - 1): B[i] += A[i]; return B", "A + B"),
+    ("whole-overwritten", "for part in ([0], [1]): A = A[:, part]; return A", "A[:, 1:2]"),
     ("never-used", "S = np.sin(B); return A * B", "A * np.sin(B)"),
     # Errors
     ("input-called", "raise EOFError; return", "A"),
@@ -155,10 +158,22 @@ def test_an_unrelated_result_gets_no_cause(kind, seed, right):
     assert verdict_on(UNRELATED[kind], right, seed).mistake in FACTS
 
 
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        "R = A[0]; for i in range(1, len(A)): R = R + A[i]; return np.sin(R)",
+        "R = 0; for i in range(len(A) - 1): R += A[i] + A[i + 1]; return R",
+    ],
+)
+def test_a_loop_that_is_meant_to_be_one_short_is_not_blamed(wrong):
+    assert verdict_on(wrong, "A.sum(axis=0)", 0).mistake != "end-skipped"
+
+
 def test_every_diagnosis_of_the_results_and_errors_is_listed_here():
     folder = REPOSITORY.root / "src" / "purrceptron" / "selfcheck"
-    files = ["compare.py", *(f"diagnose/{each}.py" for each in ("patterns", "shapes", "meanings"))]
-    text = "".join((folder / each).read_text("utf-8") for each in [*files, "diagnose/suspects.py"])
+    names = "patterns", "shapes", "meanings", "suspects", "loops"
+    files = ["compare.py", *(f"diagnose/{each}.py" for each in names)]
+    text = "".join((folder / each).read_text("utf-8") for each in files)
     named = set(re.findall(r'"([a-z]+(?:-[a-z]+)+)",', text))
     assert len(named) > 70
     assert named - {each[0] for each in FAULTS} == set()

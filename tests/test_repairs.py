@@ -39,6 +39,8 @@ FAULTS = [
     ("TRANSPOSE", "A + B.T", "A + B", 2),
     ("SHAPE", "A[0]", "A[:1]", 2),
     ("CONVERSION", "R = [rate, 1]; return R / 2", "np.array([rate, 1]) / 2", 3),
+    ("TRUNCATED", "(3 * A).astype(int)", "np.round(3 * A)", 2),
+    ("BOOLEANS", "S = A > 0.5; T = B > 0; return A * (S + T)", "A * (A > 0.5) + A * (B > 0)", 4),
     ("SHARED", "R = A; R[0] = 0; return R, A", "R = A.copy(); R[0] = 0; return R, A", 2),
     ("FUNCTION", "np.sum(A)", "np.mean(A)", 2),
     ("NO_OPTION", "A / A.sum()", "A / A.sum(axis=0)", 2),

@@ -6,7 +6,7 @@ from mutants import checker_of, verdicts_on_mutants
 
 from purrceptron.selfcheck.verdict import Verdict
 
-L1, _, _, L4, _, L6, L7, L8 = LESSONS
+L1, L2, L3, L4, _, L6, L7, L8 = LESSONS
 
 PADDED = """def patches(X, k):
     m, h, w, c = X.shape
@@ -53,6 +53,50 @@ def test_a_fault_is_named_beside_another(lesson, cell, said):
         verdict = verdict_on(cell[4 : cell.index("(")], cell)
     assert [each for each in said if each not in verdict.message] == [], verdict.message
     assert not verdict.is_certain
+
+
+# Each has an edit that passes the cases, or a pair of known mistakes, which is not its fault.
+SQUARED_APART = """def squared_error_cost(w, X, y):
+    guess = calculate_model_output(w, X)
+    squares = guess**2 - y**2
+    return 0.5 * squares.mean()"""
+CAST = """def predict(w, b, X):
+    return sigmoid(w.T @ X + b).astype(int)"""
+ACROSS = """def predict_one_vs_all(W, b, X):
+    return np.argmax(W @ X + b, axis=1).reshape(1, -1)"""
+TOO_FEW_ROWS = """def conv_forward(X, W, b):
+    k, _, c_in, c_out = W.shape
+    return patches(X, k) @ np.reshape(W, (k * k, c_out)) + b"""
+
+
+@pytest.mark.parametrize(
+    ("lesson", "cell", "line", "untrue"),
+    [
+        (L1, SQUARED_APART, 3, "lacks a term"),
+        (L2, CAST, 2, "lacks a factor"),
+        (L3, ACROSS, 2, "form a column"),
+        (L7, TOO_FEW_ROWS, 3, "the sign of"),
+    ],
+    ids=["a step moved up", "a doubled probability", "a shape of its own", "a negative size"],
+)
+def test_what_only_makes_up_for_the_fault_is_not_named(lesson, cell, line, untrue):
+    with checker_of(lesson) as (_, verdict_on):
+        verdict = verdict_on(cell[4 : cell.index("(")], cell)
+    assert (verdict.line, untrue in verdict.message) == (line, False), verdict.message
+
+
+def test_the_last_hint_is_the_edited_line_even_if_another_reads_the_same():
+    cell = """def train_epoch(parameters, state, X, Y, batches, gradients, step, learning_rate):
+    costs = []
+    for batch in batches:
+        cost, grads = gradients(parameters, X[:, batch], Y[:, batch])
+        parameters, state = step(parameters, grads, state, learning_rate)
+        costs = cost
+    if not batches:
+        costs.append(cost)
+    return parameters, state, costs"""
+    with checker_of(L6) as (_, verdict_on):
+        assert verdict_on("train_epoch", cell).edit == "costs.append(cost)"
 
 
 def blames_a_line(verdict: Verdict):

@@ -90,7 +90,7 @@ polynomial_features = Exercise(
             "pure-x2-missing",
             "range(total + 1)",
             "range(total)",
-            "The powers of `x2` alone are missing. Degree d has d + 1 terms, and the last of them "
+            "Each degree stops one term short. Degree d has d + 1 terms, and the last of them "
             "has no `x1` in it.",
         ),
         Mistake(

@@ -803,8 +803,8 @@ max_pool_backward = Exercise(
             "ties-not-shared",
             SHARES,
             "enlarge(dA)",
-            "Every tied winner gets the whole of its tile's gradient. Divide by the number of "
-            "winners in the tile, and count with numbers: `True + True` is `True` in a mask.",
+            "Every tied winner gets the whole of its tile's gradient, and should get a share. "
+            "In a tile with two winners, the divisor must come out as 2.",
         ),
         Mistake(
             "always-quartered",

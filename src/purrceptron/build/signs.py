@@ -14,7 +14,7 @@ import numpy as np
 
 from purrceptron.authoring import Mistake
 from purrceptron.run.reference import Reference, results_of
-from purrceptron.selfcheck.compare import Malformed, parts
+from purrceptron.selfcheck.compare import Malformed, Part, parts
 from purrceptron.selfcheck.diagnose.catalogue import digest_of_results
 from purrceptron.selfcheck.lesson import Check, Trail
 from purrceptron.selfcheck.locate.cell import Cell
@@ -58,12 +58,14 @@ class Variants:
             return {}
         trail, found = self.check.trails[-1], defaultdict(set)
         [master] = self._followed(self.solution, [trail])
-        usual = {digest_of_all(each.values) for each in master.events}
+        usual, known = {digest_of_all(each.values) for each in master.events}, Known(trail)
         for mistake in self.mistakes:
             for run in self._followed(mistake.applied_to(self.solution), [trail]):
                 if made := [each for each in run.changed if digests_in(each.values or [])]:
                     # One that only renames a variable, or is only moved, makes a usual value.
-                    first = next((e for e in made if digest_of_all(e.values) not in usual), made[0])
+                    new = [each for each in made if digest_of_all(each.values) not in usual]
+                    # Another style may take that step too, and be right.
+                    first = [*(e for e in new if not known.has(e.values)), *new, *made][0]
                     own = [each for each in made if each.statement is first.statement]
                     found[mistake.id].add(digest_of_all(own[-1].values))
         return {mistake: (trail.case, sorted(digests)) for mistake, digests in found.items()}
@@ -88,13 +90,20 @@ class Variants:
         """Without those whose results another pair, or a mistake alone, gives too."""
         affordable = math.isqrt(2 * _STEPS_FOR_PAIRS // sum(self.check.efforts))
         paired = range(min(len(self.mistakes), affordable, _MOST_PAIRED))
-        makers = defaultdict(list)
+        makers, numbers = defaultdict(list), {}
         for made in [*itertools.combinations(paired, 1), *itertools.combinations(paired, 2)]:
             # One mistake may replace the text that the other needs.
             with suppress(ValueError, SyntaxError, Malformed):
-                makers[self._digest_with([self.mistakes[each] for each in made])].append(made)
+                compared = self._compared_with([self.mistakes[each] for each in made])
+                makers[digest_of_results(compared)].append(made)
+                numbers[made] = [digest_of_all([p.got.ravel() for p in case]) for case in compared]
+
+        def to_name(pair: tuple[int, ...]) -> list[int]:
+            # A shape that the other mistake changes may have come about in any way.
+            return [each for each in pair if numbers.get((each,)) == numbers[pair]][:1] or [*pair]
+
         return {
-            digest: list(made[0])
+            digest: to_name(made[0])
             for digest, made in makers.items()
             if len(made[0]) == 2 and len({self._ids(each) for each in made}) == 1
         }
@@ -102,14 +111,14 @@ class Variants:
     def _ids(self, positions: tuple[int, ...]) -> frozenset[str]:
         return frozenset(self.mistakes[each].id for each in positions)
 
-    def _digest_with(self, mistakes: list[Mistake]) -> str:
+    def _compared_with(self, mistakes: list[Mistake]) -> list[list[Part]]:
         source, check = self.solution, self.check
         for mistake in mistakes:
             source = mistake.applied_to(source)
         np.random.seed(0)
         results = results_of(self.reference.variant(source), self.name, check.cases, check.probe)
         pairs = zip(results, check.expected, strict=True)
-        return digest_of_results([parts(got, decode(want), check) for got, want in pairs])
+        return [parts(got, decode(want), check) for got, want in pairs]
 
     def _followed(self, source: str, trails: list[Trail]) -> list[_Followed]:
         """Nothing where it is no `def`."""

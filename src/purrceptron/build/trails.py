@@ -19,7 +19,7 @@ from purrceptron.selfcheck.locate.digests import (
 )
 from purrceptron.selfcheck.locate.effort import Effort
 from purrceptron.selfcheck.locate.follow import MAX_EVENTS, Follower, Run
-from purrceptron.selfcheck.locate.values import labelled
+from purrceptron.selfcheck.locate.values import is_unfilled, labelled
 from purrceptron.selfcheck.plain import decode
 from purrceptron.selfcheck.trying import try_case
 
@@ -55,11 +55,13 @@ def trails_of(reference: Reference, name: str, check: Check) -> list[Trail]:
 
 
 def _trail(number: int, case: Any, result: Any, runs: list[Run]) -> Trail:
-    made = [event.values for run in runs for event in run.events]
+    # What `np.empty` holds differs from one build to the next.
+    events = [e for run in runs for e in run.events if not is_unfilled(e)]
+    made = [event.values for event in events]
     stored = {digest for values in made for digest in digests_in(values)}
     stored.update(digests_of_entries([each.values for each in runs[0].events], _SMALL))
     stored.update(digests_of_entries(result, _SMALL_RESULT))
-    pieces = [event.pieces for run in runs for event in run.events]
+    pieces = [event.pieces for event in events]
     values = set(digests_in(case)).union(*pieces) - stored
     named: dict[str, set[int]] = defaultdict(set)
     for label, value in (pair for event in runs[0].events for pair in labelled(event)):

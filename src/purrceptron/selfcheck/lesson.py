@@ -48,7 +48,8 @@ class Check:
     mistake_values: dict[str, tuple[int, list[int]]] = field(default_factory=dict)
     # For a known mistake: its hint, and by case the sets of values of which each gives it away.
     mistake_signs: list[tuple[str, dict[str, list[list[int]]]]] = field(default_factory=list)
-    # By the digest of their results: the positions of two known mistakes that are made together.
+    # By the digest of their results: the positions of two known mistakes that are made together,
+    # or of just one where the other leaves its numbers as they are.
     mistake_pairs: dict[str, list[int]] = field(default_factory=dict)
     arrays: bool = False  # a list does not pass for an array
     floats: list[str] = field(default_factory=list)  # parts that may not be of whole numbers

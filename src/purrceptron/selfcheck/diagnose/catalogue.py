@@ -100,7 +100,10 @@ def _error_in(got: Any) -> Outcome | None:
 def _in_a_pair(check: Check, compared: list[list[Part]]) -> Known | None:
     if not (pair := check.mistake_pairs.get(digest_of_results(compared))):
         return None
-    (mistake, hint, _), (_, other, _) = (check.mistakes[each] for each in pair)
+    mistake, hint, _ = check.mistakes[pair[0]]
+    if not pair[1:]:
+        return Known(mistake, hint, False, as_one_of_several("numbers"))
+    other = check.mistakes[pair[1]][1]
     evidence = "Two common mistakes together give your results, and may be yours. One by itself:"
     return Known(mistake, f"{hint} The other by itself: {other}", False, evidence)
 

@@ -147,10 +147,13 @@ def _general(attempt: Attempt, compared: list[list[Part]]) -> Finding:
     )
     odd = [each for each in wrong if each.first.part.got.shape != each.first.part.want.shape]
     misshapen = shape(odd[0]) if odd else None
+    ignored = _ignored(attempt)
     if len(results) == 1 < len(expected):
         said = "It returns the same result in every case, though the arguments differ."
+        if ignored:
+            said = f"It never reads {listed(ignored)}, and returns the same result in every case."
         return "constant-result", f"{said} {misshapen[1]}" if misshapen else said
-    if ignored := _ignored(attempt):
+    if ignored:
         return "argument-ignored", f"It never reads {listed(ignored)}, which the result depends on."
     if found := _suspect(attempt, never_used=False):
         return found[0], f"{found[1]} `{wrong[0].label}` is wrong."

@@ -6,6 +6,8 @@ import textwrap
 from collections.abc import Iterator
 from typing import Any
 
+from purrceptron.selfcheck.diagnose.loops import in_loops
+
 Suspect = tuple[str, str]  # the id of the mistake, and the message
 
 
@@ -13,6 +15,7 @@ def suspects_in(answer: Any, namespace: dict[str, Any]) -> list[Suspect]:
     members = vars(answer).values() if isinstance(answer, type) else [answer]
     trees = [tree for member in members if (tree := _tree(member))]
     found = [s for tree in trees for node in ast.walk(tree) for s in _in_node(node, namespace)]
+    found += [each for tree in trees for each in in_loops(tree)]
     unused = [ast.unparse(each.targets[0]) for tree in trees for each in never_used(tree)]
     return found + [("never-used", f"It computes `{name}` and never uses it.") for name in unused]
 
@@ -68,16 +71,6 @@ def _in_node(node: ast.AST, namespace: dict[str, Any]) -> Iterator[Suspect]:
                 "append-assigned",
                 f"`append` changes a list and returns `None`, which then replaces `{name}`.",
             )
-        case ast.For(
-            ast.Name(index),
-            ast.Call(ast.Name("range"), [ast.Call(ast.Name("len"), [ast.Name(items)])]),
-        ):
-            read = {n.id for s in node.body for n in ast.walk(s) if isinstance(n, ast.Name)}
-            if index in read and items not in read:
-                yield (
-                    "position-for-value",
-                    (f"`{index}` is a position in `{items}`, whose values are never read."),
-                )
 
 
 def never_used(tree: ast.AST) -> Iterator[ast.Assign]:

@@ -98,9 +98,21 @@ class Search:
         )
         if evidence is Evidence.ALL_RIGHT:
             return repair
-        if (most or is_further) and outcome.stage >= self.before.stage and not candidate.is_neutral:
+        is_a_lead = (most or is_further) and outcome.stage >= self.before.stage
+        if is_a_lead and not candidate.is_neutral and not self._moves_a_step(candidate):
             self._keep(repair, outcome)
         return None
+
+    def _moves_a_step(self, candidate: Candidate) -> bool:
+        """It adds to a finished value what a later line should do, and gets wrong."""
+        trace, statement = self.trace, candidate.statement
+        event = trace.first_run_of(statement)
+        if not (candidate.edit.is_addition and event and trace.known and trace.is_right(event)):
+            return False
+        is_finished = (
+            trace.known.as_stored(event.values) and statement.lineno not in trace.doubted_lines
+        )
+        return is_finished and candidate.evidence < Evidence.NAMED_VALUE and bool(trace.doubts)
 
     def _changes(self, outcome: Outcome) -> bool:
         return digests_in(outcome.got) != digests_in(self.before.got)

@@ -61,8 +61,15 @@ class Trace:
 
     def line_where_it_starts(self, event: Event) -> int:
         """A wrong value may only be the first to show a fault that came before it."""
-        events = [event, *(each.event for each in self.doubts[:1])]
+        # A right value under another's name is no such fault.
+        strange = [each.event for each in self.doubts if not self.is_right(each.event)]
+        discarded = [each for each in self._wasted if isinstance(each.statement, ast.Expr)]
+        events = [event, *strange[:1], *discarded[:1]]
         return min(events, key=self.run.events.index).statement.lineno
+
+    def is_right(self, event: Event) -> bool:
+        """Right answers compute its value too, and that is not by chance."""
+        return bool(self.known and is_telling(event.values) and self.known.has(event.values))
 
     def first_run_of(self, statement: ast.stmt) -> Event | None:
         """In a loop, the first that is in doubt."""

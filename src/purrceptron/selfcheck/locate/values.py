@@ -150,11 +150,16 @@ def _is_copy(statement: ast.stmt) -> bool:
     return not any(isinstance(each, ast.Call | ast.BinOp) for each in ast.walk(value or ast.Pass()))
 
 
+def is_unfilled(event: Event) -> bool:
+    value = value_of(event.statement)
+    return value is not None and "np.empty" in ast.unparse(value)
+
+
 def _is_placeholder(run: Run, number: int) -> bool:
     """Zeros that a later statement fills in or adds to."""
     event = run.events[number]
     names = names_in(*targets_of(event.statement))
-    is_empty = "np.empty" in ast.unparse(event.statement) or all(
+    is_empty = is_unfilled(event) or all(
         isinstance(v, int | float | np.ndarray) and not np.any(v) for v in event.values or []
     )
     later = (

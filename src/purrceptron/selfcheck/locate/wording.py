@@ -40,10 +40,10 @@ def _named(repair: Repair, is_sure: bool, details: str) -> Location:
 
 
 def _as_edited(repair: Repair) -> str:
-    """The lines that differ, without the brackets that the edit added to be safe."""
-    before = {ast.unparse(each) for each in repair.cell.statements}
-    changed = [each for each in Cell(repair.source).statements if ast.unparse(each) not in before]
-    if repair.edit.start < repair.cell.span(repair.statement)[0] or not changed:
-        return repair.edit.text
-    innermost = max(changed, key=lambda each: each.lineno)
-    return ast.unparse(innermost).partition("\n")[0]
+    """Its first line, without the brackets that the edit added to be safe."""
+    old = repair.statement
+    if repair.edit.start >= repair.cell.span(old)[0]:
+        for each in Cell(repair.source).statements:
+            if (each.lineno, each.col_offset) == (old.lineno, old.col_offset):
+                return ast.unparse(each).partition("\n")[0]
+    return repair.edit.text

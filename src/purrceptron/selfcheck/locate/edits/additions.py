@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 
+from purrceptron.selfcheck.locate.cell import names_in
 from purrceptron.selfcheck.locate.edits import kinds
 from purrceptron.selfcheck.locate.edits.editor import Edit, Editor
 from purrceptron.selfcheck.locate.edits.scope import Scope
@@ -18,12 +19,17 @@ def bounds(editor: Editor, node: ast.expr) -> Iterator[Edit]:
     if isinstance(node, ast.Name | ast.Call | ast.BinOp):
         for change in ("+ 1", "- 1"):
             yield editor.put(node, f"({editor.operand(node)} {change})", kinds.INDEX)
+    if isinstance(node, ast.Name) and node.id in editor.scope.counts and editor.with_additions:
+        for count in editor.scope.counts[:4]:
+            yield editor.around(node, f"({count} + {{}})", kinds.MISSING_TERM, is_addition=True)
 
 
 def additions(editor: Editor, node: ast.expr, is_whole: bool) -> Iterator[Edit]:
     text, scope = editor.operand(node), editor.scope
     yield editor.around(node, "{}.T", kinds.NO_TRANSPOSE)
-    yield editor.around(node, "(-{})", kinds.SIGN)
+    # Any negative size would mend a reshape, for the wrong reason.
+    if not (names := names_in(node)) or not names.issubset(scope.counts):
+        yield editor.around(node, "(-{})", kinds.SIGN)
     if not text.startswith("np.") and text not in scope.arrays:
         yield from (editor.around(node, each, kinds.UNPACKING) for each in ("{}[0]", "{}[1]"))
     if is_whole and text in scope.arrays:

@@ -22,6 +22,12 @@ def call_edits(editor: Editor, node: ast.Call) -> Iterator[Edit]:
         case ast.Call(ast.Attribute(left, "dot"), [right]):
             swapped = f"{editor.operand(right)}.dot({editor.cell.text(left)})"
             yield editor.put(node, swapped, kinds.ORDER)
+        case ast.Call(ast.Attribute(value, "astype"), [ast.Name("int")]):
+            yield editor.put(
+                value, f"np.round({editor.cell.text(value)})", kinds.TRUNCATED, "astype(int)"
+            )
+        case ast.Call(ast.Name("int"), [value]):
+            yield editor.put(value, f"np.round({editor.cell.text(value)})", kinds.TRUNCATED, "int")
     arguments = [editor.cell.text(each) for each in (*node.args, *node.keywords)]
     if function == "range":
         yield from _ranges(editor, node, arguments)

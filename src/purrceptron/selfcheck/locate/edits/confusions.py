@@ -41,6 +41,7 @@ NEIGHBOURS = [
     {"log", "log2", "log10", "exp"},
     {"max", "min", "argmax", "argmin"},
     {"max", "maximum", "minimum"},
+    {"sort", "argsort"},
     {"std", "var", "mean", "median"},
     {"zeros", "ones", "empty"},
     {"zeros_like", "ones_like"},

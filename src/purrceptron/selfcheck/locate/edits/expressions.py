@@ -5,7 +5,6 @@ import re
 import string
 from collections.abc import Iterator
 
-from purrceptron.selfcheck.locate.cell import names_in
 from purrceptron.selfcheck.locate.edits import kinds
 from purrceptron.selfcheck.locate.edits.additions import additions, bounds
 from purrceptron.selfcheck.locate.edits.calls import call_edits
@@ -151,6 +150,9 @@ def _arithmetic(editor: Editor, node: ast.BinOp) -> Iterator[Edit]:
     left, right = editor.operand(node.left), editor.operand(node.right)
     sign = SIGNS.get(type(node.op), "")
     yield from _operators(editor, node, node.left, node.op, node.right)
+    masks = [each.partition("[")[0] in editor.scope.masks for each in (left, right)]
+    if sign == "+" and all(masks):
+        yield editor.put(node, f"({left}.astype(int) + {right})", kinds.BOOLEANS)
     if sign in ("-", "/", "@", "**"):
         yield editor.put(node, f"({right} {sign} {left})", kinds.ORDER)
     yield editor.put(node, left, kinds.EXTRA_PART, f"{sign} {right}")
@@ -204,9 +206,10 @@ def _inside(
         case ast.Call(function, args, keywords):
             called = getattr(function, "id", getattr(function, "attr", ""))
             # Sizes count as indices: any negative one would mend a reshape, for the wrong reason.
-            is_index = called in ("range", "str") or (
-                called == "reshape" and "np" not in names_in(function)
-            )
+            is_index = called in ("range", "str", "reshape")
+            if ast.unparse(function) == "np.reshape":
+                yield from ((each, True, False) for each in args[:1])
+                args = args[1:]
             libraries = ("np", "math", "np.random")
             if isinstance(function, ast.Attribute) and ast.unparse(function.value) not in libraries:
                 yield function.value, False, False

@@ -35,6 +35,11 @@ NO_TRANSPOSE = Kind("`{old}` lacks a transpose", "A missing transpose")
 TRANSPOSE = Kind("`{old}` should not be transposed", "A transpose too many")
 SHAPE = Kind("`{old}` has the wrong shape for what follows", "A value of the wrong shape")
 CONVERSION = Kind("`{old}` is of the wrong type, and needs converting", "A value of the wrong type")
+TRUNCATED = Kind("`{old}` only cuts off the fraction, and does not round", "A cast for a rounding")
+BOOLEANS = Kind(
+    '`{old}` adds up truth values, where `+` means "or": convert them to numbers first',
+    "A sum of truth values",
+)
 SHARED = Kind("`{old}` is shared, where a copy of it is needed", "An array that is not copied")
 FUNCTION = Kind("`{old}` is the wrong function", "The wrong function")
 NO_OPTION = Kind(
@@ -95,7 +100,7 @@ REMOVING = (EXTRA_PART, UNNEEDED, EXTRA_LOOP)
 SKIPPING = (UNNEEDED, PLACE)
 AVOIDING = (*REMOVING, *SKIPPING, CONDITION, UNPACKING, TARGET)
 # These seldom change a result unless they mend a fault.
-PLAIN_TO_SEE = (SHARED, NOT_APPENDED, COMPARED, NO_F, NO_ITEMS, ONCE, CONVERSION)
+PLAIN_TO_SEE = (SHARED, NOT_APPENDED, COMPARED, NO_F, NO_ITEMS, ONCE, CONVERSION, BOOLEANS)
 # These seldom give a result the right form unless they mend a fault.
 OF_THE_FORM = (
     *PLAIN_TO_SEE,

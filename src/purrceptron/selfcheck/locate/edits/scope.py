@@ -19,7 +19,9 @@ class Scope:
     variables: list[str]
     names: list[str]  # those, and any that the cell reads and never sets
     numbers: list[str]  # the variables that are single numbers
+    counts: list[str]  # those that are whole numbers
     arrays: list[str]
+    masks: list[str]  # the arrays of truth values
     sequences: list[str]  # arrays, lists and tuples
     entries: list[str]  # such as `w[0]`, where the cell reads another entry of `w`
     indices: list[str]  # the variables of loops
@@ -63,7 +65,9 @@ def scope_at(
         variables=list(values)[: 2 * _MOST],
         names=[*values, *sorted(_never_set(cell) - {*values, *functions, "np", *vars(builtins)})],
         numbers=holding(int, float, np.number),
+        counts=holding(int, np.integer),
         arrays=holding(np.ndarray),
+        masks=[each for each in holding(np.ndarray) if values[each].dtype == bool],
         sequences=holding(np.ndarray, list, tuple),
         entries=[f"{each}[{index}]" for each in picked[:2] for index in (0, 1)],
         indices=sorted(names_in(*loops).intersection(values)),
