@@ -105,13 +105,19 @@ def test_nothing_is_claimed_where_no_edit_mends_it(wrong, seed):
     assert not location_in(wrong, "np.cos(A) * np.tan(B)", seed).is_proved
 
 
-def test_an_edit_that_passes_the_data_as_a_size_takes_no_memory():
-    # Without its `len`, this asks for 1000 × 1500 × 2000 numbers.
-    cell = (
-        "def calculate_model_output(w, X):\n    f = np.empty(len(X))\n    return np.sin(X) + f.ndim"
-    )
+@pytest.mark.parametrize(
+    "line",
+    [
+        "f = np.empty(len(X))",  # without its `len`, this asks for 1000 × 1500 × 2000 numbers
+        "n = 17; f = np.array_split(X, n)[0]",
+        "n = 8; f = np.array(len([0] * (n * n)))",
+    ],
+)
+def test_an_edit_that_makes_a_size_vast_takes_no_memory(line):
+    body = line.replace("; ", "\n    ")
+    cell = f"def calculate_model_output(w, X):\n    {body}\n    return np.sin(X) + f.ndim"
     namespace, name = {"np": np}, "calculate_model_output"
-    run_source(cell, "<sizes>", namespace)
+    run_source(cell, f"<{line}>", namespace)
     check = released(LESSONS[0]).exercise(name).check
     tracemalloc.start()
     find(name, check, namespace, list(range(len(check.cases))), [])

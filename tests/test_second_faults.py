@@ -67,6 +67,17 @@ ACROSS = """def predict_one_vs_all(W, b, X):
 TOO_FEW_ROWS = """def conv_forward(X, W, b):
     k, _, c_in, c_out = W.shape
     return patches(X, k) @ np.reshape(W, (k * k, c_out)) + b"""
+TWICE_THE_LAYERS = """def update_parameters(parameters, grads, learning_rate):
+    L = len(parameters)
+    for l in range(1, L + 1):
+        parameters[f"W{l}"] = parameters[f"W{l}"] - learning_rate * grads[f"dW{l}"]
+        parameters[f"b{l}"] = parameters[f"b{l}"] - learning_rate * grads[f"db{l}"]
+    return parameters"""
+NOT_ENLARGED = """def max_pool_backward(dA, X):
+    m, h, w, c = X.shape
+    won = np.where(X == enlarge(max_pool(X)), 1.0, 0.0)
+    ties = np.sum(won.reshape(m, h // 2, 2, w // 2, 2, c), axis=(1, 3))
+    return won * enlarge(dA) / ties"""
 
 
 @pytest.mark.parametrize(
@@ -76,8 +87,10 @@ TOO_FEW_ROWS = """def conv_forward(X, W, b):
         (L2, CAST, 2, "lacks a factor"),
         (L3, ACROSS, 2, "form a column"),
         (L7, TOO_FEW_ROWS, 3, "the sign of"),
+        (L4, TWICE_THE_LAYERS, 2, "bound"),
+        (L7, NOT_ENLARGED, 5, "call of `enlarge`"),
     ],
-    ids=["a step moved up", "a doubled probability", "a shape of its own", "a negative size"],
+    ids=["step moved up", "doubling", "own shape", "negative size", "bound", "other calls"],
 )
 def test_what_only_makes_up_for_the_fault_is_not_named(lesson, cell, line, untrue):
     with checker_of(lesson) as (_, verdict_on):

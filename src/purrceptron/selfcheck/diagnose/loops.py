@@ -56,7 +56,7 @@ def _shrinks(loop: ast.For, index: str) -> Iterator[tuple[str, str]]:
             match target, value:
                 case ast.Name(name), ast.Subscript(ast.Name(whole), ast.Tuple([*_, columns])):
                     if name == whole and ast.unparse(columns) == index:
-                        said = "is replaced by a part of itself, and the next pass has no more."
+                        said = "is overwritten by a part of itself: the next pass lacks the rest."
                         yield "whole-overwritten", f"`{name}` {said}"
 
 

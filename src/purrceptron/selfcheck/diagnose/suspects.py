@@ -39,6 +39,15 @@ def _crossed(given: list[str], wanted: list[str]) -> tuple[str, str] | None:
     return None
 
 
+def _unpacked_wrongly(function: str, targets: list[str], results: list[str]) -> Iterator[Suspect]:
+    if pair := _crossed(targets, results):
+        said = f"It unpacks into `{pair[0]}` what `{function}` returns as `{pair[1]}`."
+        yield "results-swapped", said
+    # A result that is written out in the `return` has no name.
+    elif _crossed(targets, [each or "unnamed" for each in results]):
+        yield "results-swapped", f"It unpacks the results of `{function}` in the wrong order."
+
+
 def _in_node(node: ast.AST, namespace: dict[str, Any]) -> Iterator[Suspect]:
     match node:
         case ast.Call(func=ast.Name(name), args=args) if callee := _tree(namespace.get(name)):
@@ -50,13 +59,8 @@ def _in_node(node: ast.AST, namespace: dict[str, Any]) -> Iterator[Suspect]:
                 )
         case ast.Assign([ast.Tuple(targets)], ast.Call(func=ast.Name(name))):
             match getattr(_tree(namespace.get(name)), "body", [None])[-1]:
-                case ast.Return(ast.Tuple(results)) if pair := _crossed(
-                    _names(targets), _names(results)
-                ):
-                    yield (
-                        "results-swapped",
-                        f"It unpacks into `{pair[0]}` what `{name}` returns as `{pair[1]}`.",
-                    )
+                case ast.Return(ast.Tuple(results)):
+                    yield from _unpacked_wrongly(name, _names(targets), _names(results))
         case ast.BinOp(ast.BinOp(_, ast.Pow(), ast.Constant(1)), ast.Div(), _):
             yield "half-not-root", "`** 1/2` takes the power 1 and then halves. It needs brackets."
         case ast.Call(ast.Attribute(_, "maximum" | "minimum" as name), [_, _, _]):

@@ -44,8 +44,8 @@ def find(
 
 
 def _line_in(cell: Cell, tracer: Tracer, failing: list[int], mistake: str | None) -> Location:
-    if line := tracer.line_of(mistake, cell):
-        return Location(line, is_marked=True)
+    if lines := tracer.lines_of(mistake, cell):
+        return Location(lines[0], is_marked=True)
     traces = tracer.follow(cell, failing, count=1)
     if _may_be_edited(cell, tracer.trial):
         repair = Search(traces, tracer.trial).run(BUDGET // 8)
@@ -56,16 +56,17 @@ def _line_in(cell: Cell, tracer: Tracer, failing: list[int], mistake: str | None
 
 
 def _fault_in(cell: Cell, tracer: Tracer, failing: list[int], mistake: str | None) -> Location:
-    traces, line = tracer.follow(cell, failing), tracer.line_of(mistake, cell)
-    known = Location(line, is_marked=True) if line else tracer.recognised(traces)
+    traces, lines = tracer.follow(cell, failing), tracer.lines_of(mistake, cell)
+    known = Location(lines[0], is_marked=True) if lines else tracer.recognised(traces)
     if known:  # there is a cause to give already, so a long search adds less
         tracer.trial.spend(BUDGET // 4)
     search = Search(traces, tracer.trial) if _may_be_edited(cell, tracer.trial) else None
     if search and (repairs := repairs_from(search, tracer)):
         found = located(repairs)
         # An edit anywhere may give the right labels, and a known mistake says more of why.
-        is_elsewhere = line != found.line and mistake in tracer.trial.check.mistake_values
-        is_a_guess = is_elsewhere and (line or not repairs[0].makes_a_new_value)
+        is_near = lines and min(lines) <= found.line <= max(lines)
+        is_elsewhere = not is_near and mistake in tracer.trial.check.mistake_values
+        is_a_guess = is_elsewhere and (lines or not repairs[0].makes_a_new_value)
         if not is_a_guess or is_telling(tracer.trial.expected):
             return found
     return (

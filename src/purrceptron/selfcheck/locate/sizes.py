@@ -21,6 +21,9 @@ _SIZES: dict[str, Callable[..., Any]] = {
     "eye": lambda rows, _: _product(rows) ** 2,
     "tile": lambda array, times: np.size(array) * _product(times),
     "repeat": lambda array, times: np.size(array) * np.max(times),
+    "resize": lambda _, shape: _product(shape),
+    "split": lambda _, pieces: np.max(pieces, initial=0),
+    "array_split": lambda _, pieces: np.max(pieces, initial=0),
     "pad": lambda array, width: _product(np.add(np.shape(array), 2 * np.max(width))),
 }
 # Where each way of drawing random numbers takes its size. None where all its arguments are sizes.

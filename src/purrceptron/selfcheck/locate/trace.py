@@ -3,6 +3,7 @@
 import ast
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from purrceptron.selfcheck.crash import Crash
 from purrceptron.selfcheck.diagnose.suspects import never_used
@@ -61,8 +62,9 @@ class Trace:
 
     def line_where_it_starts(self, event: Event) -> int:
         """A wrong value may only be the first to show a fault that came before it."""
-        # A right value under another's name is no such fault.
-        strange = [each.event for each in self.doubts if not self.is_right(each.event)]
+        # Neither a right value under another's name nor a shape is such a fault.
+        doubts = [e for e in self.doubts if e.is_misnamed or not _is_a_shape(e.event.values)]
+        strange = [each.event for each in doubts if not self.is_right(each.event)]
         discarded = [each for each in self._wasted if isinstance(each.statement, ast.Expr)]
         events = [event, *strange[:1], *discarded[:1]]
         return min(events, key=self.run.events.index).statement.lineno
@@ -150,8 +152,10 @@ class Trace:
         """A call is described only in the case that the student is shown."""
         # A value that merely differs from the master's is weaker evidence than an error.
         doubts = [each for each in self.doubts if each.is_misnamed or not self.has_raised]
+        got = self.outcome.got
+        has_failed_inside = self.has_raised and (got.inside or got.kind == "TimeoutError")
         events = [each.event for each in doubts] or (
-            self.run.events[-1:] if self.has_raised else []
+            self.run.events[-1:] if has_failed_inside else []
         )
         if events and self.known and is_shown:
             line = events[0].statement.lineno
@@ -172,6 +176,10 @@ def _first_doubt(doubt: Doubted) -> Location:
     return Location(
         line, f"Look first at line {line}: {what} is the first that cannot be confirmed."
     )
+
+
+def _is_a_shape(values: list[Any] | None) -> bool:
+    return all(type(each) is tuple and {*map(type, each)} == {int} for each in values or [])
 
 
 def _one_each(events: list[Event]) -> list[Event]:

@@ -9,7 +9,7 @@ from purrceptron.selfcheck.locate.follow import Follower
 from purrceptron.selfcheck.locate.location import Location
 from purrceptron.selfcheck.locate.trace import Trace
 from purrceptron.selfcheck.locate.trial import Trial
-from purrceptron.selfcheck.locate.values import Doubted, Known
+from purrceptron.selfcheck.locate.values import Doubted, Known, is_placeholder
 from purrceptron.selfcheck.verdict import cause_in
 
 _MOST_CASES = 3
@@ -30,18 +30,19 @@ class Tracer:
         quick = [each for each in cases[1:] if efforts[each] <= _QUICK_CASE]
         return self._traces(cell, [cases[0], *quick][:count])
 
-    def line_of(self, mistake: str | None, cell: Cell) -> int:
-        """Of the one statement that makes the value which that known mistake makes, or else 0."""
+    def lines_of(self, mistake: str | None, cell: Cell) -> list[int]:
+        """Where that known mistake starts, and the one statement that makes its value, if any."""
         case, digests = self.trial.check.mistake_values.get(mistake or "", (0, []))
         if not digests:
-            return 0
+            return []
         [trace] = self._traces(cell, [case])
         makers = [each for each in trace.own_events if digest_of_all(each.values) in digests]
+        makers = [e for e in makers if not is_placeholder(trace.run, trace.run.events.index(e))]
         lines = sorted({each.statement.lineno for each in makers})
         # Later lines may hand the same value on. A count or a zero comes up anywhere.
         if not lines or (lines[1:] and not is_telling(makers[0].values)):
-            return 0
-        return trace.line_where_it_starts(makers[0])
+            return []
+        return [trace.line_where_it_starts(makers[0]), lines[0]]
 
     def recognised(self, traces: list[Trace]) -> Location | None:
         """The first known mistake whose values the answer makes, whatever goes wrong later."""

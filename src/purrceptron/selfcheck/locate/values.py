@@ -81,7 +81,7 @@ def doubted_in(run: Run, known: Known, wrong_parts: set[int]) -> list[Doubted]:
             confirmed.update(n for n in sources[number] if _makes_a_variable(run.events[n]))
         if number in feeding:
             feeding.update(sources[number])
-            if doubts and number not in confirmed and not _is_placeholder(run, number):
+            if doubts and number not in confirmed and not is_placeholder(run, number):
                 found.append(doubts[0])
     return found[::-1]
 
@@ -155,7 +155,7 @@ def is_unfilled(event: Event) -> bool:
     return value is not None and "np.empty" in ast.unparse(value)
 
 
-def _is_placeholder(run: Run, number: int) -> bool:
+def is_placeholder(run: Run, number: int) -> bool:
     """Zeros that a later statement fills in or adds to."""
     event = run.events[number]
     names = names_in(*targets_of(event.statement))

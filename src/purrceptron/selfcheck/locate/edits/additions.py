@@ -3,7 +3,6 @@
 import ast
 from collections.abc import Iterator
 
-from purrceptron.selfcheck.locate.cell import names_in
 from purrceptron.selfcheck.locate.edits import kinds
 from purrceptron.selfcheck.locate.edits.editor import Edit, Editor
 from purrceptron.selfcheck.locate.edits.scope import Scope
@@ -28,7 +27,7 @@ def additions(editor: Editor, node: ast.expr, is_whole: bool) -> Iterator[Edit]:
     text, scope = editor.operand(node), editor.scope
     yield editor.around(node, "{}.T", kinds.NO_TRANSPOSE)
     # Any negative size would mend a reshape, for the wrong reason.
-    if not (names := names_in(node)) or not names.issubset(scope.counts):
+    if not editor.is_of_counts(node):
         yield editor.around(node, "(-{})", kinds.SIGN)
     if not text.startswith("np.") and text not in scope.arrays:
         yield from (editor.around(node, each, kinds.UNPACKING) for each in ("{}[0]", "{}[1]"))
@@ -42,7 +41,9 @@ def additions(editor: Editor, node: ast.expr, is_whole: bool) -> Iterator[Edit]:
     is_reshaped = is_whole or (text in scope.sequences and not editor.is_indexed(node))
     if is_reshaped:
         added += [("np.array({}, dtype=float)", kinds.CONVERSION)]
-    added += [(step + "({})", kinds.MISSING_STEP) for step in (*scope.functions, *_STEPS)]
+    # A count may be a size, and nothing could stop the making of a list of e**20 items.
+    steps = ["np.sqrt"] if editor.is_of_counts(node) else [*scope.functions, *_STEPS]
+    added += [(step + "({})", kinds.MISSING_STEP) for step in steps]
     added += [("({} ** 2)", kinds.MISSING_STEP), ("(1 - {})", kinds.MISSING_TERM)]
     if isinstance(node, ast.Name) and text not in (*scope.arrays, *scope.numbers):
         added += [(f"{{}}[{each!r}]", kinds.UNPACKING) for each in scope.texts]

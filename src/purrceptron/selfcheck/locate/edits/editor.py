@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from purrceptron.selfcheck.locate.cell import Cell
+from purrceptron.selfcheck.locate.cell import Cell, names_in
 from purrceptron.selfcheck.locate.edits import kinds
 from purrceptron.selfcheck.locate.edits.kinds import Kind
 from purrceptron.selfcheck.locate.edits.scope import Scope
@@ -43,6 +43,11 @@ class Editor:
         """Its text, ready to stand inside any expression."""
         text = self.cell.text(node)
         return text if isinstance(node, _ATOMS) else f"({text})"
+
+    def is_of_counts(self, node: ast.AST) -> bool:
+        """It reads variables, and all of them are whole numbers."""
+        names = names_in(node)
+        return bool(names) and names.issubset(self.scope.counts)
 
     def is_indexed(self, node: ast.AST) -> bool:
         return self.cell.bytes.startswith(b"[", self.cell.span(node)[1])

@@ -32,6 +32,7 @@ def _of_its_kind(editor: Editor, node: ast.expr, is_index: bool) -> Iterator[Edi
     put, operand, text = editor.put, editor.operand, editor.cell.text
     if _SIZE.fullmatch(text(node)):
         yield from (put(node, each, kinds.SIZE) for each in _sizes(editor) if each != text(node))
+        yield editor.around(node, "({} // 2)", kinds.MISSING_FACTOR)
     match node:
         case ast.BinOp():
             yield from _arithmetic(editor, node)
@@ -142,7 +143,8 @@ def _operators(
 ) -> Iterator[Edit]:
     sign, first, second = SIGNS.get(type(operator), ""), editor.operand(left), editor.operand(right)
     for other in CONFUSED.get(sign, "").split():
-        if second != _NEUTRAL.get(other):
+        may_be_vast = other == "**" and editor.is_of_counts(left) and editor.is_of_counts(right)
+        if second != _NEUTRAL.get(other) and not may_be_vast:
             yield editor.put(node, f"({first} {other} {second})", kinds.OPERATOR, sign)
 
 

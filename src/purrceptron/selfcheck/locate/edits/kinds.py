@@ -112,6 +112,15 @@ OF_THE_FORM = (
     WRONG_INDEXED,
 )
 # These can undo, further down, what an earlier line got wrong.
-UNDOING = (MISSING_FACTOR, MISSING_TERM, MISSING_STEP, SIGN, NUMBER, EXTRA_PART, NO_TRANSPOSE)
+UNDOING = (
+    INDEX,
+    MISSING_FACTOR,
+    MISSING_TERM,
+    MISSING_STEP,
+    SIGN,
+    NUMBER,
+    EXTRA_PART,
+    NO_TRANSPOSE,
+)
 # A statement has only a few edits of each of these kinds.
 FEW = (SHARED, NO_F, NO_SHAPE, NOT_APPENDED, GROUPING, FUNCTION, WRONG_INDEXED, CALLED, SIZE)
