@@ -78,6 +78,8 @@ FAULTS = [
     ("end-skipped", "R = 0; for i in range(1, len(A)): R += A[i]; return R", "A.sum(axis=0)"),
     ("end-skipped", "m = len(A); for i in range(m - 1): B[i] += A[i]; return B", "A + B"),
     ("whole-overwritten", "for part in ([0], [1]): A = A[:, part]; return A", "A[:, 1:2]"),
+    ("two-names", "S = T = A.copy(); S[0] += 1; T[0] -= B[0]; return S - T + A", "A * B"),
+    ("two-names", "S, T = A, A; S[0] += 1; T[0] -= B[0]; return S - T + A", "A * B"),
     ("never-used", "S = np.sin(B); return A * B", "A * np.sin(B)"),
     # Errors
     ("input-called", "raise EOFError; return", "A"),
@@ -117,6 +119,7 @@ FAULTS = [
     ("not-callable", "rate(A)", "A"),
     ("not-called", "A.sum / 2", "A"),
     ("uneven-pieces", "np.sum((A, rate))", "A"),
+    ("array-for-entry", "A[0][0] = sum(B); return A", "A"),
     ("tuple-used", "both(A, B) / 2", "A"),
     ("list-used", "[1, 2] - rate", "A"),
     ("text-plus-number", '"W" + len(A)', "A"),

@@ -24,6 +24,7 @@ FAULTS = [
     ("SIGN", "np.exp(B)", "np.exp(-B)", 2),
     ("ORDER", "B / A", "A / B", 2),
     ("BRACKETS", "A + B * rate", "(A + B) * rate", 2),
+    ("BRACKETS", "rate * (A - B)", "A - rate * B", 2),
     ("EXTRA_PART", "A * B + rate", "A * B", 2),
     ("MISSING_TERM", "A * rate", "A * rate + B", 2),
     ("MISSING_FACTOR", "A + B", "(A + B) * rate", 2),
@@ -91,6 +92,11 @@ FAULTS = [
 def test_a_fault_gets_its_own_repair(kind, wrong, right, line, seed):
     found = location_in(wrong, right, seed)
     assert (found.cause, found.line) == (getattr(kinds, kind).cause, line)
+
+
+@pytest.mark.parametrize(("name", "is_edited"), [("saved", True), ("save_it", False)])
+def test_only_code_that_may_write_files_is_left_unedited(name, is_edited):
+    assert location_in(f"{name} = A / B; return {name}", "A * B", 0).is_proved == is_edited
 
 
 def test_every_kind_is_listed_here():

@@ -143,7 +143,12 @@ _MEANINGS = [
         "A function is used as if it were a value. To call it takes round brackets.",
     ),
     (
-        "inhomogeneous|array element with a sequence|input arrays must have the same",
+        r"array element with a sequence\.$",
+        "array-for-entry",
+        "Several numbers are put where there is room for one.",
+    ),
+    (
+        "inhomogeneous|input arrays must have the same",
         "uneven-pieces",
         "Pieces of different shapes are put into one array.",
     ),

@@ -15,7 +15,7 @@ def suspects_in(answer: Any, namespace: dict[str, Any]) -> list[Suspect]:
     members = vars(answer).values() if isinstance(answer, type) else [answer]
     trees = [tree for member in members if (tree := _tree(member))]
     found = [s for tree in trees for node in ast.walk(tree) for s in _in_node(node, namespace)]
-    found += [each for tree in trees for each in in_loops(tree)]
+    found += [each for tree in trees for each in (*in_loops(tree), *_two_names(tree))]
     unused = [ast.unparse(each.targets[0]) for tree in trees for each in never_used(tree)]
     return found + [("never-used", f"It computes `{name}` and never uses it.") for name in unused]
 
@@ -75,6 +75,27 @@ def _in_node(node: ast.AST, namespace: dict[str, Any]) -> Iterator[Suspect]:
                 "append-assigned",
                 f"`append` changes a list and returns `None`, which then replaces `{name}`.",
             )
+
+
+def _two_names(tree: ast.AST) -> Iterator[Suspect]:
+    """For one array, whose entries are changed under both as if it were two."""
+    nodes = list(ast.walk(tree))
+    stored = [e for e in nodes if isinstance(e, ast.Subscript) and isinstance(e.ctx, ast.Store)]
+    changed = _names([each.value for each in stored])
+    for node in nodes:
+        match node:
+            case ast.Assign([ast.Name(first), ast.Name(second)]):
+                pass
+            case ast.Assign(
+                [ast.Tuple([ast.Name(first), ast.Name(second)])],
+                ast.Tuple([ast.Name(array), ast.Name(other)]),
+            ) if array == other:
+                pass
+            case _:
+                continue
+        if first in changed and second in changed:
+            said = "are two names for one array, so a change to either changes both."
+            yield "two-names", f"`{first}` and `{second}` {said}"
 
 
 def never_used(tree: ast.AST) -> Iterator[ast.Assign]:

@@ -20,7 +20,7 @@ from purrceptron.selfcheck.stamp import cell_of
 
 # Edited code must not get the chance to write or delete the wrong file.
 _REACHES_OUT = re.compile(
-    r"\b(open|os|sys|shutil|pathlib|Path|subprocess|get_ipython|save\w*|to_csv|tofile|plt)\b"
+    r"\b(open|os|sys|shutil|pathlib|Path|subprocess|get_ipython|save(?!d)\w*|to_csv|tofile|plt)\b"
 )
 
 

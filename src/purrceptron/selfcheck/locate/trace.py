@@ -173,9 +173,8 @@ def _first_doubt(doubt: Doubted) -> Location:
     what = f"`{doubt.label}`" if doubt.label else "its value"
     if doubt.is_result:
         return Location(line, f"Look at line {line} and at what it reads: {what} is wrong there.")
-    return Location(
-        line, f"Look first at line {line}: {what} is the first that cannot be confirmed."
-    )
+    said = f"Look at line {line} and above: {what} is the first that cannot be confirmed."
+    return Location(line, said)
 
 
 def _is_a_shape(values: list[Any] | None) -> bool:

@@ -155,6 +155,10 @@ def _arithmetic(editor: Editor, node: ast.BinOp) -> Iterator[Edit]:
     masks = [each.partition("[")[0] in editor.scope.masks for each in (left, right)]
     if sign == "+" and all(masks):
         yield editor.put(node, f"({left}.astype(int) + {right})", kinds.BOOLEANS)
+    match node:
+        case ast.BinOp(_, ast.Mult(), ast.BinOp(first, ast.Add() | ast.Sub() as inner, second)):
+            scaled = f"{SIGNS[type(inner)]} {left} * {editor.operand(second)}"
+            yield editor.put(node, f"({editor.operand(first)} {scaled})", kinds.BRACKETS)
     if sign in ("-", "/", "@", "**"):
         yield editor.put(node, f"({right} {sign} {left})", kinds.ORDER)
     yield editor.put(node, left, kinds.EXTRA_PART, f"{sign} {right}")

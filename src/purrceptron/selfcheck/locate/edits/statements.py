@@ -110,7 +110,8 @@ def _of_its_form(editor: Editor, statement: ast.stmt) -> Iterator[Edit]:
                     text(value),
                 )
                 return
-            for sign in "+-":
+            # Taking from a slice of zeros would only make up for a wrong sign.
+            for sign in "+" if ":" in name else "+-":
                 yield editor.put(
                     statement, f"{name} {sign}= {text(value)}", kinds.OVERWRITTEN, name
                 )
