@@ -37,7 +37,7 @@ class Crash:
         if not self.where:
             return f"{said}."
         shapes = f" There, {', '.join(self.shapes)}." if self.shapes else ""
-        inside = f" It happened in {self.inside}." * bool(self.inside)
+        inside = f" It happened in {self.inside}." if self.inside else ""
         return f"{self.where}, `{self.line}`, raised {said}.{shapes}{inside}"
 
     @property

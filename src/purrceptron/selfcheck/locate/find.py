@@ -47,11 +47,12 @@ def _line_in(cell: Cell, tracer: Tracer, failing: list[int], mistake: str | None
     if lines := tracer.lines_of(mistake, cell):
         return Location(lines[0], is_marked=True)
     traces = tracer.follow(cell, failing, count=1)
-    if _may_be_edited(cell, tracer.trial):
+    by_values = traces[0].location(is_shown=traces[0].case == failing[0])
+    # Where one run takes all the steps, a short search gets nowhere.
+    if _may_be_edited(cell, tracer.trial) and not (traces[0].is_too_long and by_values.said):
         repair = Search(traces, tracer.trial).run(BUDGET // 8)
         if repair:
             return located([repair])
-    by_values = traces[0].location(is_shown=traces[0].case == failing[0])
     return by_values if by_values.said else Location()
 
 

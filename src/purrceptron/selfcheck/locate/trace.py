@@ -82,6 +82,10 @@ class Trace:
     def has_raised(self) -> bool:
         return isinstance(self.outcome.got, Crash) and self.run.is_whole
 
+    @property
+    def is_too_long(self) -> bool:
+        return self.has_raised and self.outcome.got.kind == "TimeoutError"
+
     @cached_property
     def doubts(self) -> list[Doubted]:
         found = doubted_in(self.run, self.known, self.wrong_parts) if self.known else []
@@ -152,8 +156,7 @@ class Trace:
         """A call is described only in the case that the student is shown."""
         # A value that merely differs from the master's is weaker evidence than an error.
         doubts = [each for each in self.doubts if each.is_misnamed or not self.has_raised]
-        got = self.outcome.got
-        has_failed_inside = self.has_raised and (got.inside or got.kind == "TimeoutError")
+        has_failed_inside = self.has_raised and (self.outcome.got.inside or self.is_too_long)
         events = [each.event for each in doubts] or (
             self.run.events[-1:] if has_failed_inside else []
         )
