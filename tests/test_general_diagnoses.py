@@ -80,6 +80,7 @@ FAULTS = [
     ("whole-overwritten", "for part in ([0], [1]): A = A[:, part]; return A", "A[:, 1:2]"),
     ("two-names", "S = T = A.copy(); S[0] += 1; T[0] -= B[0]; return S - T + A", "A * B"),
     ("two-names", "S, T = A, A; S[0] += 1; T[0] -= B[0]; return S - T + A", "A * B"),
+    ("equals-plus", "R = A; R =+ B; return R", "A + B"),
     ("never-used", "S = np.sin(B); return A * B", "A * np.sin(B)"),
     # Errors
     ("input-called", "raise EOFError; return", "A"),

@@ -99,6 +99,10 @@ def test_only_code_that_may_write_files_is_left_unedited(name, is_edited):
     assert location_in(f"{name} = A / B; return {name}", "A * B", 0).is_proved == is_edited
 
 
+def test_what_is_missing_is_named_in_the_details():
+    assert "has `B` in it" in location_in("A * rate", "A * rate + B", 0).details
+
+
 def test_every_kind_is_listed_here():
     every = {name for name, value in vars(kinds).items() if isinstance(value, kinds.Kind)}
     assert every == {each[0] for each in FAULTS}

@@ -78,6 +78,18 @@ NOT_ENLARGED = """def max_pool_backward(dA, X):
     won = np.where(X == enlarge(max_pool(X)), 1.0, 0.0)
     ties = np.sum(won.reshape(m, h // 2, 2, w // 2, 2, c), axis=(1, 3))
     return won * enlarge(dA) / ties"""
+BY_POSITION = """def choose_lambda(X_train, Y_train, X_val, Y_val, lambdas):
+    costs = []
+    for i in range(len(lambdas)):
+        w, b = fit_with_scipy(X_train, Y_train, i)
+        costs.append(cross_entropy(w.T @ X_val + b, Y_val))
+    return lambdas[np.argmin(costs)], costs"""
+BACKWARDS = """def softmax_backward(A, Y):
+    dZ = np.zeros(A.shape)
+    for i in range(A.shape[1]):
+        y, a = Y[:, i], A[:, i]
+        dZ[:, i] = y - a * y.sum()
+    return dZ"""
 
 
 @pytest.mark.parametrize(
@@ -89,8 +101,10 @@ NOT_ENLARGED = """def max_pool_backward(dA, X):
         (L7, TOO_FEW_ROWS, 3, "the sign of"),
         (L4, TWICE_THE_LAYERS, 2, "bound"),
         (L7, NOT_ENLARGED, 5, "call of `enlarge`"),
+        (L3, BY_POSITION, 3, "common mistake"),
+        (L6, BACKWARDS, 5, "`Y[:, i]`"),
     ],
-    ids=["step moved up", "doubling", "own shape", "negative size", "bound", "other calls"],
+    ids=lambda each: each[4 : each.index("(")] if "def " in str(each) else "",
 )
 def test_what_only_makes_up_for_the_fault_is_not_named(lesson, cell, line, untrue):
     with checker_of(lesson) as (_, verdict_on):

@@ -14,6 +14,7 @@ from purrceptron.sandbox.channel import Broken, Channel, crash_from
 from purrceptron.sandbox.launch import MachineFault
 from purrceptron.sandbox.meter import Watch
 from purrceptron.selfcheck.crash import Crash, crash_of
+from purrceptron.selfcheck.diagnose.suspects import Suspect
 from purrceptron.selfcheck.diagnose.traits import Traits
 from purrceptron.selfcheck.lesson import Check
 from purrceptron.selfcheck.locate.location import Location
@@ -245,5 +246,8 @@ def _traits(reply: Any, exercises: Collection[str]) -> Traits:
         variables=[str(each)[:60] for each in variables[:20]],
         unused=[position for position in range(20) if position in unused],
         stub=stub is True,
-        suspects=[(str(mistake)[:30], str(said)[:300]) for mistake, said in suspects[:1]],
+        suspects=[
+            Suspect(str(mistake)[:30], str(said)[:300], int(line))
+            for mistake, said, line in suspects[:1]
+        ],
     )

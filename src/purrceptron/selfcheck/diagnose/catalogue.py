@@ -111,12 +111,16 @@ def _in_a_pair(check: Check, compared: list[list[Part]]) -> Known | None:
 def _in_part(check: Check, cases: list[Case], compared: list[list[Part]]) -> Known | None:
     """The mistake that accounts for the most parts, where a second fault spoils others."""
     found: list[tuple[int, Known]] = []
+    given = [array.ravel() for case in check.cases for _, array in arrays_in("", decode(case))]
+    # A part that is picked from the arguments has few values to take, and so agrees by chance.
+    numbers, every = np.concatenate([[], *given]), [part for case in compared for part in case]
+    computed = {part.label for part in every if not np.isin(part.want, numbers).all()}
     for mistake, hint, outcomes in check.mistakes:
         spoilt = _spoilt_parts(check, cases, compared, outcomes)
         if not all(_alike(ours.got, theirs.got, check) for ours, theirs in spoilt):
             continue
         # Zeros, labels and NaN come out of many faults alike.
-        if telling := [theirs for _, theirs in spoilt if _is_a_sign(theirs)]:
+        if telling := [e for _, e in spoilt if e.label in computed and _is_a_sign(e)]:
             known = Known(mistake, hint, False, as_one_of_several(f"`{telling[0].label}`"))
             found.append((len(spoilt), known))
     return max(found, key=lambda each: each[0])[1] if found else None

@@ -70,9 +70,14 @@ def _without_catalogue(attempt: Attempt) -> Verdict:
     with np.errstate(all="ignore"):
         mistake, said = _general(attempt, attempt.compared)
     message = f"{said}\n{_what_is_right(attempt, said)}".strip()
-    return Verdict(
+    verdict = Verdict(
         "failed", message, mistake, symptom=said, is_certain=mistake == "notebook-global"
     )
+    # A fault that is there to read outranks any that is only inferred from values.
+    for suspect in attempt.traits.suspects:
+        if suspect.mistake == mistake != "never-used":
+            return replace(verdict, cause=cause_in(said), line=suspect.line)
+    return verdict
 
 
 NOT_ATTEMPTED = Verdict(
@@ -184,7 +189,8 @@ def _general(attempt: Attempt, compared: list[list[Part]]) -> Finding:
 
 def _suspect(attempt: Attempt, never_used: bool) -> Finding | None:
     """A variable that is never used is the weakest sign, so it is asked for last."""
-    return next((s for s in attempt.traits.suspects if never_used or s[0] != "never-used"), None)
+    suspects = [e for e in attempt.traits.suspects if never_used or e.mistake != "never-used"]
+    return (suspects[0].mistake, suspects[0].said) if suspects else None
 
 
 def _is(labels: list[str]) -> str:

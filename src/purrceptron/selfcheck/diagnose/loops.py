@@ -4,17 +4,17 @@ import ast
 import re
 from collections.abc import Iterator
 
-
-def in_loops(function: ast.AST) -> Iterator[tuple[str, str]]:
-    """The id of each mistake, and its message."""
-    for loop in ast.walk(function):
-        if isinstance(loop, ast.For) and isinstance(loop.target, ast.Name):
-            yield from _position_for_value(loop, loop.target.id)
-            yield from _skips_an_end(function, loop, loop.target.id)
-            yield from _shrinks(loop, loop.target.id)
+from purrceptron.selfcheck.diagnose.series import Finding
 
 
-def _position_for_value(loop: ast.For, index: str) -> Iterator[tuple[str, str]]:
+def in_loop(node: ast.AST, function: ast.AST) -> Iterator[Finding]:
+    if isinstance(node, ast.For) and isinstance(node.target, ast.Name):
+        yield from _position_for_value(node, node.target.id)
+        yield from _skips_an_end(function, node, node.target.id)
+        yield from _shrinks(node, node.target.id)
+
+
+def _position_for_value(loop: ast.For, index: str) -> Iterator[Finding]:
     match loop.iter:
         case ast.Call(ast.Name("range"), [ast.Call(ast.Name("len"), [ast.Name(items)])]):
             read = {each.id for each in _inside(loop) if isinstance(each, ast.Name)}
@@ -23,7 +23,7 @@ def _position_for_value(loop: ast.For, index: str) -> Iterator[tuple[str, str]]:
                 yield "position-for-value", said
 
 
-def _skips_an_end(function: ast.AST, loop: ast.For, index: str) -> Iterator[tuple[str, str]]:
+def _skips_an_end(function: ast.AST, loop: ast.For, index: str) -> Iterator[Finding]:
     """It goes over an argument's entries but one, and nothing else reads that one."""
     match loop.iter:
         case ast.Call(ast.Name("range"), [ast.Constant(1), count]):
@@ -49,7 +49,7 @@ def _skips_an_end(function: ast.AST, loop: ast.For, index: str) -> Iterator[tupl
         yield "end-skipped", said
 
 
-def _shrinks(loop: ast.For, index: str) -> Iterator[tuple[str, str]]:
+def _shrinks(loop: ast.For, index: str) -> Iterator[Finding]:
     for node in (each for each in _inside(loop) if isinstance(each, ast.Assign)):
         targets, values = (getattr(e, "elts", [e]) for e in (node.targets[0], node.value))
         for target, value in zip(targets, values, strict=False):

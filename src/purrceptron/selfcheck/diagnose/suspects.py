@@ -4,25 +4,42 @@ import ast
 import inspect
 import textwrap
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
-from purrceptron.selfcheck.diagnose.loops import in_loops
+from purrceptron.selfcheck.diagnose.loops import in_loop
+from purrceptron.selfcheck.diagnose.series import Finding
 
-Suspect = tuple[str, str]  # the id of the mistake, and the message
+
+class Suspect(NamedTuple):
+    mistake: str
+    said: str
+    line: int  # of its cell
 
 
 def suspects_in(answer: Any, namespace: dict[str, Any]) -> list[Suspect]:
     members = vars(answer).values() if isinstance(answer, type) else [answer]
     trees = [tree for member in members if (tree := _tree(member))]
-    found = [s for tree in trees for node in ast.walk(tree) for s in _in_node(node, namespace)]
-    found += [each for tree in trees for each in (*in_loops(tree), *_two_names(tree))]
-    unused = [ast.unparse(each.targets[0]) for tree in trees for each in never_used(tree)]
-    return found + [("never-used", f"It computes `{name}` and never uses it.") for name in unused]
+    found = [
+        Suspect(mistake, said, node.lineno)
+        for tree in trees
+        for node in ast.walk(tree)
+        if isinstance(node, ast.stmt | ast.expr)
+        for mistake, said in (
+            *_in_node(node, namespace),
+            *in_loop(node, tree),
+            *_two_names(node, tree),
+        )
+    ]
+    for unused in (each for tree in trees for each in never_used(tree)):
+        said = f"It computes `{ast.unparse(unused.targets[0])}` and never uses it."
+        found.append(Suspect("never-used", said, unused.lineno))
+    return found
 
 
 def _tree(function: Any) -> ast.AST | None:
     try:
-        return ast.parse(textwrap.dedent(inspect.getsource(function))).body[0]
+        lines, first = inspect.getsourcelines(function)
+        return ast.increment_lineno(ast.parse(textwrap.dedent("".join(lines))).body[0], first - 1)
     except (OSError, TypeError, SyntaxError, IndexError):
         return None
 
@@ -39,7 +56,7 @@ def _crossed(given: list[str], wanted: list[str]) -> tuple[str, str] | None:
     return None
 
 
-def _unpacked_wrongly(function: str, targets: list[str], results: list[str]) -> Iterator[Suspect]:
+def _unpacked_wrongly(function: str, targets: list[str], results: list[str]) -> Iterator[Finding]:
     if pair := _crossed(targets, results):
         said = f"It unpacks into `{pair[0]}` what `{function}` returns as `{pair[1]}`."
         yield "results-swapped", said
@@ -48,7 +65,7 @@ def _unpacked_wrongly(function: str, targets: list[str], results: list[str]) -> 
         yield "results-swapped", f"It unpacks the results of `{function}` in the wrong order."
 
 
-def _in_node(node: ast.AST, namespace: dict[str, Any]) -> Iterator[Suspect]:
+def _in_node(node: ast.AST, namespace: dict[str, Any]) -> Iterator[Finding]:
     match node:
         case ast.Call(func=ast.Name(name), args=args) if callee := _tree(namespace.get(name)):
             parameters = [each.arg for each in getattr(getattr(callee, "args", 0), "args", [])]
@@ -65,6 +82,8 @@ def _in_node(node: ast.AST, namespace: dict[str, Any]) -> Iterator[Suspect]:
             yield "half-not-root", "`** 1/2` takes the power 1 and then halves. It needs brackets."
         case ast.Call(ast.Attribute(_, "maximum" | "minimum" as name), [_, _, _]):
             yield "extra-argument", f"`np.{name}` compares two arrays, and overwrites a third."
+        case ast.Assign([ast.Name(name)], ast.UnaryOp(ast.UAdd())):
+            yield "equals-plus", f"`{name} =+` replaces `{name}`. To add to it, write `+=`."
         case ast.Assign([target], ast.Tuple([_])):
             yield (
                 "trailing-comma",
@@ -77,25 +96,22 @@ def _in_node(node: ast.AST, namespace: dict[str, Any]) -> Iterator[Suspect]:
             )
 
 
-def _two_names(tree: ast.AST) -> Iterator[Suspect]:
+def _two_names(node: ast.AST, function: ast.AST) -> Iterator[Finding]:
     """For one array, whose entries are changed under both as if it were two."""
-    nodes = list(ast.walk(tree))
-    stored = [e for e in nodes if isinstance(e, ast.Subscript) and isinstance(e.ctx, ast.Store)]
-    changed = _names([each.value for each in stored])
-    for node in nodes:
-        match node:
-            case ast.Assign([ast.Name(first), ast.Name(second)]):
-                pass
-            case ast.Assign(
-                [ast.Tuple([ast.Name(first), ast.Name(second)])],
-                ast.Tuple([ast.Name(array), ast.Name(other)]),
-            ) if array == other:
-                pass
-            case _:
-                continue
-        if first in changed and second in changed:
-            said = "are two names for one array, so a change to either changes both."
-            yield "two-names", f"`{first}` and `{second}` {said}"
+    match node:
+        case ast.Assign([ast.Name(), ast.Name()] as targets):
+            first, second = _names(targets)
+        case ast.Assign(
+            [ast.Tuple([_, _] as targets)], ast.Tuple([ast.Name(one), ast.Name(other)])
+        ):
+            first, second = _names(targets) if one == other else ["", ""]
+        case _:
+            return
+    entries = [each for each in ast.walk(function) if isinstance(each, ast.Subscript)]
+    changed = _names([each.value for each in entries if isinstance(each.ctx, ast.Store)])
+    if first and second and {first, second}.issubset(changed):
+        said = "are two names for one array, so a change to either changes both."
+        yield "two-names", f"`{first}` and `{second}` {said}"
 
 
 def never_used(tree: ast.AST) -> Iterator[ast.Assign]:

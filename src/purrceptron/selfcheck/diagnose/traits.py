@@ -8,7 +8,7 @@ from itertools import pairwise
 from types import CodeType, ModuleType
 from typing import Any
 
-from purrceptron.selfcheck.diagnose.suspects import suspects_in
+from purrceptron.selfcheck.diagnose.suspects import Suspect, suspects_in
 
 _LOOP = dis.opmap["GET_ITER"]
 _WRITTEN_OUT = {dis.opmap[name] for name in ("BUILD_TUPLE", "BUILD_LIST", "LOAD_CONST")}
@@ -20,7 +20,7 @@ class Traits:
     variables: list[str] = field(default_factory=list)  # notebook globals that hold data
     unused: list[int] = field(default_factory=list)  # positions of arguments never read
     stub: bool = False
-    suspects: list[tuple[str, str]] = field(default_factory=list)
+    suspects: list[Suspect] = field(default_factory=list)
 
 
 def nested(code: CodeType) -> Iterator[CodeType]:

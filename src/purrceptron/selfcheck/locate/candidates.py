@@ -21,6 +21,7 @@ from purrceptron.selfcheck.locate.follow import Event
 from purrceptron.selfcheck.locate.replay import Replay
 from purrceptron.selfcheck.locate.trace import Trace
 from purrceptron.selfcheck.locate.trial import Trial
+from purrceptron.selfcheck.locate.values import is_copy
 
 _PER_DIGEST, _PER_EDIT, _PER_SCOPE = 6, 3, 150  # steps
 _MOST_AT_A_GLANCE = 12
@@ -154,11 +155,17 @@ class _Screen:
         # To spoil a right value may make up for a later fault, and would not be the cause.
         if _are_telling(self.values) and self._are_named_rightly(self.values):
             edits = [each for each in edits if not self.first.covers(each)]
+        if is_copy(self.statement) and not self._holds_a_wrong_part:
+            edits = [each for each in edits if each.kind is not kinds.SIGN or not each.template]
         right = self._right_spans() if are_additions else []
         edits = [each for each in edits if not _is_inside(each, right)]
         # Zeros stay zeros under most steps, so that one which fits says nothing.
         edits = [e for e in edits if e.kind is not kinds.MISSING_STEP or "zeros" not in e.old]
         return sorted(edits, key=lambda each: _WEIGHTS.get(each.kind, 1))
+
+    @property
+    def _holds_a_wrong_part(self) -> bool:
+        return not self.first.trace.wrong_parts.isdisjoint(digests_in(self.event.values))
 
     def _right_spans(self) -> list[tuple[int, int]]:
         """Of the parts of its value that right answers compute too. Those lack nothing."""

@@ -21,6 +21,8 @@ class Location:
 
 def with_location(verdict: Verdict, found: Location) -> Verdict:
     """The surer of the two leads. The status stays, so the search can change no score."""
+    if verdict.cause and verdict.line and not (verdict.crash or found.is_proved):
+        return verdict  # its cause was read off that line
     lead, _, details = verdict.message.partition("\n")
     # An error is raised at one line, and may come from a value that went wrong at another.
     is_earlier = verdict.line and found.line != verdict.line

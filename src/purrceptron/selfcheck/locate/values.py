@@ -77,7 +77,7 @@ def doubted_in(run: Run, known: Known, wrong_parts: set[int]) -> list[Doubted]:
             each for pair in labelled(event) if (each := _doubt(event, *pair, known, wrong_parts))
         ]
         is_right = not doubts and is_telling(event.values) and known.has(event.values)
-        if is_right and not _is_copy(event.statement) or number in confirmed:
+        if is_right and not is_copy(event.statement) or number in confirmed:
             confirmed.update(n for n in sources[number] if _makes_a_variable(run.events[n]))
         if number in feeding:
             feeding.update(sources[number])
@@ -142,7 +142,7 @@ def _makes_a_variable(event: Event) -> bool:
     return not _containers(event.statement)
 
 
-def _is_copy(statement: ast.stmt) -> bool:
+def is_copy(statement: ast.stmt) -> bool:
     """Taking a right part out of something says nothing of its other parts."""
     value = getattr(statement, "value", None)
     while isinstance(value, ast.Subscript):

@@ -1,11 +1,19 @@
 """What to say of the edits that were found."""
 
 import ast
+import re
 from dataclasses import replace
 
 from purrceptron.selfcheck.locate.candidates import Evidence
 from purrceptron.selfcheck.locate.cell import Cell
-from purrceptron.selfcheck.locate.edits.kinds import FIXED_NUMBER, NUMBER, on_line
+from purrceptron.selfcheck.locate.edits.kinds import (
+    FIXED_NUMBER,
+    MISSING_FACTOR,
+    MISSING_STEP,
+    MISSING_TERM,
+    NUMBER,
+    on_line,
+)
 from purrceptron.selfcheck.locate.location import Location
 from purrceptron.selfcheck.locate.repair import Repair
 
@@ -14,6 +22,8 @@ def located(repairs: list[Repair]) -> Location:
     """For edits that pass the cases. The first is named, and the others only by their lines."""
     first, *others = sorted(repairs, key=lambda each: each.statement.lineno)
     details = "With that mended, every visible case passes."
+    if missing := _missing_name(first):
+        details = f"What it lacks has `{missing}` in it. {details}"
     if others:
         lines = " and ".join(f"line {each.statement.lineno}" for each in others)
         details = f"Look at {lines} too. With these mended, every visible case passes."
@@ -22,6 +32,14 @@ def located(repairs: list[Repair]) -> Location:
     is_sure = is_one_slip or first.makes_a_new_value or bool(first.mends)
     is_sure = is_sure and not (others and first.may_undo)
     return replace(_named(first, is_sure, details), is_proved=True, edit=_as_edited(first))
+
+
+def _missing_name(repair: Repair) -> str:
+    """The one variable or function that an addition brings in, if there is one."""
+    edit = repair.edit
+    names = re.findall(r"(?<![\w.])[A-Za-z_][\w.]*", edit.template)
+    is_missing = edit.kind in (MISSING_TERM, MISSING_FACTOR, MISSING_STEP)
+    return names[0] if is_missing and len(names) == 1 else ""
 
 
 def partly_located(lead: Repair) -> Location:
