@@ -2,7 +2,7 @@
 
 import pytest
 from making import LESSONS
-from mutants import checker_of, verdicts_on_mutants
+from spoilt import checker_of, verdicts_on_spoilt
 
 from purrceptron.selfcheck.verdict import Verdict
 
@@ -134,7 +134,7 @@ def blames_a_line(verdict: Verdict):
 
 @pytest.mark.parametrize("lesson", [L1, L4, L8])
 def test_a_line_that_is_blamed_is_one_that_was_changed(lesson):
-    verdicts = list(verdicts_on_mutants(lesson, each=2, seed=0))
+    verdicts = list(verdicts_on_spoilt(lesson, each=2, seed=0))
     blaming = [each for each in verdicts if blames_a_line(each[2])]
     assert blaming
     assert [(cell, v.message) for cell, lines, v in blaming if v.line not in lines] == []
