@@ -2,7 +2,7 @@
 
     python benchmarks/checks.py
 
-The wrong answers are those in tests/answers/. Times are the processor's.
+The wrong answers are those in tests/answers/. It needs a quiet machine.
 It takes about two minutes.
 """
 
@@ -30,9 +30,9 @@ numpy.seterr(all="ignore")
 
 def timed(action):
     with contextlib.suppress(AssertionError), contextlib.redirect_stdout(io.StringIO()):
-        start = time.process_time()
+        start = time.perf_counter()
         action()
-    return time.process_time() - start
+    return time.perf_counter() - start
 
 imported = timed(lambda: __import__("purrceptron.selfcheck"))
 from purrceptron.selfcheck.lesson import Lesson

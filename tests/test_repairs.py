@@ -42,6 +42,13 @@ FAULTS = [
     ("CONVERSION", "R = [rate, 1]; return R / 2", "np.array([rate, 1]) / 2", 3),
     ("TRUNCATED", "(3 * A).astype(int)", "np.round(3 * A)", 2),
     ("BOOLEANS", "S = A > 0.5; T = B > 0; return A * (S + T)", "A * (A > 0.5) + A * (B > 0)", 4),
+    ("ROUNDED_DOWN", "n = 2; return A[: len(A) // n]", "A[: (len(A) + 1) // 2]", 3),
+    (
+        "SHALLOW",
+        'd = {"w": A}; R = dict(d); A += 1; return R',
+        '{"w": A}',
+        3,
+    ),
     ("SHARED", "R = A; R[0] = 0; return R, A", "R = A.copy(); R[0] = 0; return R, A", 2),
     ("FUNCTION", "np.sum(A)", "np.mean(A)", 2),
     ("NO_OPTION", "A / A.sum()", "A / A.sum(axis=0)", 2),

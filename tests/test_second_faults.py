@@ -78,6 +78,19 @@ NOT_ENLARGED = """def max_pool_backward(dA, X):
     won = np.where(X == enlarge(max_pool(X)), 1.0, 0.0)
     ties = np.sum(won.reshape(m, h // 2, 2, w // 2, 2, c), axis=(1, 3))
     return won * enlarge(dA) / ties"""
+STEP_OR_COST = """def gradient_descent(w, X, y, num_iterations, learning_rate):
+    w, costs = np.array(w, dtype=float), []
+    for step in range(num_iterations):
+        if step % 100 == 0:
+            costs.append(squared_error_cost(w, X, y))
+        else:
+            w -= learning_rate * compute_gradient(w, X, y)
+    return w, costs"""
+WRONG_WINNERS = """def max_pool_backward(dA, X):
+    m, h, w, c = X.shape
+    won = (X == enlarge(dA)).astype(float)
+    ties = won.reshape(m, h // 2, 2, w // 2, 2, c).mean(axis=(2, 4))
+    return won * enlarge(dA / ties)"""
 BY_POSITION = """def choose_lambda(X_train, Y_train, X_val, Y_val, lambdas):
     costs = []
     for i in range(len(lambdas)):
@@ -101,6 +114,8 @@ BACKWARDS = """def softmax_backward(A, Y):
         (L7, TOO_FEW_ROWS, 3, "the sign of"),
         (L4, TWICE_THE_LAYERS, 2, "bound"),
         (L7, NOT_ENLARGED, 5, "call of `enlarge`"),
+        (L1, STEP_OR_COST, 7, "bound"),
+        (L7, WRONG_WINNERS, 3, "operator"),
         (L3, BY_POSITION, 3, "common mistake"),
         (L6, BACKWARDS, 5, "`Y[:, i]`"),
     ],

@@ -121,6 +121,8 @@ class _Screen:
         likely = [*kinds.PLAIN_TO_SEE, kinds.EXTRA_LOOP, *([again] if again in kinds.FEW else [])]
         if isinstance(self.statement, ast.If):
             likely += [kinds.TEXT, kinds.QUOTES, kinds.OPERATOR]
+        if (lost := self.first.trace.discarded()) and lost.line == self.statement.lineno:
+            likely += [kinds.DISCARDED]
         if any(":" in ast.unparse(each) for each in targets_of(self.statement)):
             likely += [kinds.OVERWRITTEN]  # slices may overlap
         if self.first.trace.outcome.stage < Stage.VALUE:

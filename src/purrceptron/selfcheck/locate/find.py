@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 
 from purrceptron.selfcheck.lesson import Check
+from purrceptron.selfcheck.locate.candidates import Evidence
 from purrceptron.selfcheck.locate.cell import Cell
 from purrceptron.selfcheck.locate.digests import is_telling
+from purrceptron.selfcheck.locate.edits.kinds import DISCARDED
 from purrceptron.selfcheck.locate.location import Location
 from purrceptron.selfcheck.locate.partly import partly_mended
-from purrceptron.selfcheck.locate.repair import Search
+from purrceptron.selfcheck.locate.repair import Repair, Search
 from purrceptron.selfcheck.locate.several import repairs_from
 from purrceptron.selfcheck.locate.tracer import Tracer
 from purrceptron.selfcheck.locate.trial import BUDGET, Trial
@@ -64,18 +66,28 @@ def _fault_in(cell: Cell, tracer: Tracer, failing: list[int], mistake: str | Non
     search = Search(traces, tracer.trial) if _may_be_edited(cell, tracer.trial) else None
     if search and (repairs := repairs_from(search, tracer)):
         found = located(repairs)
-        # An edit anywhere may give the right labels, and a known mistake says more of why.
-        is_near = lines and min(lines) <= found.line <= max(lines)
-        is_elsewhere = not is_near and mistake in tracer.trial.check.mistake_values
-        is_a_guess = is_elsewhere and (lines or not repairs[0].makes_a_new_value)
-        if not is_a_guess or is_telling(tracer.trial.expected):
+        if not _is_a_guess(repairs[0], found, lines, mistake, search):
             return found
+        if not known and not repairs[0].edit.is_addition:
+            return Location(found.line, is_marked=True)
     return (
         known
         or (search and partly_mended(search, tracer))
         or traces[0].discarded()
         or traces[0].location(is_shown=traces[0].case == failing[0])
     )
+
+
+def _is_a_guess(
+    repair: Repair, found: Location, lines: list[int], mistake: str | None, search: Search
+) -> bool:
+    """An edit anywhere may give the right labels, and a known mistake says more of why."""
+    trial = search.trial
+    if is_telling(trial.expected) or mistake not in trial.check.mistake_values:
+        return False
+    if (lines and min(lines) <= found.line <= max(lines)) or repair.edit.kind is DISCARDED:
+        return False
+    return repair.made < (Evidence.NAMED_VALUE if lines else Evidence.NEW_VALUE)
 
 
 def _may_be_edited(cell: Cell, trial: Trial) -> bool:

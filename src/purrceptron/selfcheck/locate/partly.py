@@ -38,7 +38,9 @@ def _makes_up_for_another(trace: Trace, lead: Repair) -> bool:
     first = next((each for each in trace.run.events if each.statement is lead.statement), None)
     if not (first and trace.known):
         return False
-    if lead.may_undo:
+    # One pass more than the caller asks for makes up for one that is lost in any way.
+    is_a_count = isinstance(lead.statement, ast.For) and lead.edit.old in trace.run.events[0].before
+    if lead.may_undo or (is_a_count and lead.edit.kind is kinds.INDEX):
         return True
     if lead.edit.kind is kinds.VARIABLE:
         given, old = trace.run.events[0].before, lead.edit.old
@@ -58,7 +60,9 @@ def _mends_the_result(trace: Trace, lead: Repair) -> bool:
     if not lead.mends and lead.evidence is not Evidence.RIGHT_ENTRIES:
         return False
     is_first = lead.statement in [each.event.statement for each in trace.doubts[:1]]
-    return lead.makes_a_new_value or (is_first and lead.edit.kind is not kinds.TARGET)
+    # Another comparison picks other entries, of which some may be right by chance.
+    may_be_chance = lead.edit.kind is kinds.TARGET or lead.edit.old in ("==", "!=", "<", ">")
+    return lead.makes_a_new_value or (is_first and not may_be_chance)
 
 
 def _mends_a_variable(search: Search, lead: Repair) -> bool:

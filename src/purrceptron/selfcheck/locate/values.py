@@ -192,5 +192,5 @@ def wrong_argument(run: Run, event: Event, known: Known) -> str:
         if turn and ours[turn - 1].arguments.get(wrong[0]) == call.arguments[wrong[0]]:
             same = f"the same `{wrong[0]}` as the {_ORDINALS[turn - 1]}"
             return f"{start} {same}, and seems to need another"
-        return f"{start} what seems to be the wrong `{wrong[0]}`"
+        return f"{start} what seems to be the wrong value for its `{wrong[0]}`"
     return ""

@@ -26,6 +26,11 @@ def call_edits(editor: Editor, node: ast.Call) -> Iterator[Edit]:
             yield editor.put(
                 value, f"np.round({editor.cell.text(value)})", kinds.TRUNCATED, "astype(int)"
             )
+        case ast.Call(ast.Attribute(ast.Name(name), "copy"), []) | ast.Call(
+            ast.Name("dict"), [ast.Name(name)]
+        ) if name in editor.scope.dictionaries:
+            copied = f"{{key: np.copy(array) for key, array in {name}.items()}}"
+            yield editor.put(node, copied, kinds.SHALLOW)
         case ast.Call(ast.Name("int"), [value]):
             yield editor.put(value, f"np.round({editor.cell.text(value)})", kinds.TRUNCATED, "int")
     arguments = [editor.cell.text(each) for each in (*node.args, *node.keywords)]

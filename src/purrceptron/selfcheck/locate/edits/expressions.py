@@ -159,6 +159,8 @@ def _arithmetic(editor: Editor, node: ast.BinOp) -> Iterator[Edit]:
         case ast.BinOp(_, ast.Mult(), ast.BinOp(first, ast.Add() | ast.Sub() as inner, second)):
             scaled = f"{SIGNS[type(inner)]} {left} * {editor.operand(second)}"
             yield editor.put(node, f"({editor.operand(first)} {scaled})", kinds.BRACKETS)
+    if sign == "//" and editor.is_of_counts(node.right):
+        yield editor.put(node, f"(({left} + {right} - 1) // {right})", kinds.ROUNDED_DOWN)
     if sign in ("-", "/", "@", "**"):
         yield editor.put(node, f"({right} {sign} {left})", kinds.ORDER)
     yield editor.put(node, left, kinds.EXTRA_PART, f"{sign} {right}")

@@ -40,6 +40,8 @@ BOOLEANS = Kind(
     '`{old}` adds up truth values, where `+` means "or": convert them to numbers first',
     "A sum of truth values",
 )
+ROUNDED_DOWN = Kind("`{old}` rounds down, and a remainder needs one more", "Rounding down for up")
+SHALLOW = Kind("`{old}` copies the dictionary, but still shares the arrays in it", "A shallow copy")
 SHARED = Kind("`{old}` is shared, where a copy of it is needed", "An array that is not copied")
 FUNCTION = Kind("`{old}` is the wrong function", "The wrong function")
 NO_OPTION = Kind(
@@ -100,7 +102,7 @@ REMOVING = (EXTRA_PART, UNNEEDED, EXTRA_LOOP)
 SKIPPING = (UNNEEDED, PLACE)
 AVOIDING = (*REMOVING, *SKIPPING, CONDITION, UNPACKING, TARGET)
 # These seldom change a result unless they mend a fault.
-PLAIN_TO_SEE = (SHARED, NOT_APPENDED, COMPARED, NO_F, NO_ITEMS, ONCE, CONVERSION, BOOLEANS)
+PLAIN_TO_SEE = (SHARED, SHALLOW, NOT_APPENDED, COMPARED, NO_F, NO_ITEMS, ONCE, CONVERSION, BOOLEANS)
 # These seldom give a result the right form unless they mend a fault.
 OF_THE_FORM = (
     *PLAIN_TO_SEE,

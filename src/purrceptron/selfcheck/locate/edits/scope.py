@@ -23,6 +23,7 @@ class Scope:
     arrays: list[str]
     masks: list[str]  # the arrays of truth values
     sequences: list[str]  # arrays, lists and tuples
+    dictionaries: list[str]
     entries: list[str]  # such as `w[0]`, where the cell reads another entry of `w`
     indices: list[str]  # the variables of loops
     functions: list[str]  # the notebook's
@@ -69,6 +70,7 @@ def scope_at(
         arrays=holding(np.ndarray),
         masks=[each for each in holding(np.ndarray) if values[each].dtype == bool],
         sequences=holding(np.ndarray, list, tuple),
+        dictionaries=holding(dict),
         entries=[f"{each}[{index}]" for each in picked[:2] for index in (0, 1)],
         indices=sorted(names_in(*loops).intersection(values)),
         functions=functions[:_MOST],

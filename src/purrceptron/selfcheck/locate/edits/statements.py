@@ -15,6 +15,7 @@ from purrceptron.selfcheck.locate.edits.expressions import expression_edits, wit
 from purrceptron.selfcheck.locate.edits.scope import Scope
 
 _WHOLE_NUMBER = re.compile(r"(?<![\w.])[1-9]\d*(?![\w.])")
+_QUOTIENT = re.compile(r"\b(\w+) *// *([A-Za-z_]\w*)\b(?![.(\[])")
 
 
 def edits_of(cell: Cell, statement: ast.stmt, scope: Scope, with_additions: bool) -> Iterator[Edit]:
@@ -47,6 +48,11 @@ def _throughout(editor: Editor, statement: ast.AST) -> Iterator[Edit]:
             for other in sorted(group - {name}):
                 edited = text.replace(f"np.{name}(", f"np.{other}(")
                 yield editor.put(statement, edited, kinds.FUNCTION, f"np.{name}")
+    if len(_QUOTIENT.findall(text)) > 1:
+        edited = _QUOTIENT.sub(r"(\1 + \2 - 1) // \2", text)
+        yield editor.put(statement, edited, kinds.ROUNDED_DOWN, "//")
+    if text.count(" / ") > 1:
+        yield editor.put(statement, text.replace(" / ", " // "), kinds.OPERATOR, "/")
     for name in sorted(names_in(statement)):
         word = re.compile(rf"""(?<![\w."']){name}\b(?!["'(])""")
         if len(word.findall(text)) > 1 and name not in scope.functions and name != "np":
