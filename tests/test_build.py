@@ -125,6 +125,7 @@ def test_no_lesson_gives_away_another():
         assert [leak for other in masters for leak in repeats(other, texts)] == []
 
 
+@pytest.mark.slow
 def test_nbgrader_agrees_with_our_commands(course, run):
     def nbgrader(*args):
         return run(*args, program="nbgrader", cwd=course, expect=0)

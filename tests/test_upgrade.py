@@ -46,6 +46,9 @@ def filled(path, **answers):
     return json.dumps(notebook)
 
 
+pytestmark = pytest.mark.slow
+
+
 @pytest.fixture(scope="module")
 def stored(tmp_path_factory, run):
     """A course, a workspace and a handout, all made by the first release's own code."""
