@@ -91,6 +91,15 @@ WRONG_WINNERS = """def max_pool_backward(dA, X):
     won = (X == enlarge(dA)).astype(float)
     ties = won.reshape(m, h // 2, 2, w // 2, 2, c).mean(axis=(2, 4))
     return won * enlarge(dA / ties)"""
+DIVIDED_TOO_SOON = """def compute_gradient(w, X, y):
+    m, dw0, dw1 = len(X), 0, 0
+    for size, price in zip(X, y):
+        error = w[0] + w[1] * size - price
+        dw0 += error
+        dw1 += error * size
+        dw0 = dw0 / m
+        dw1 = dw1 / m
+    return np.array([dw0, dw1])"""
 BY_POSITION = """def choose_lambda(X_train, Y_train, X_val, Y_val, lambdas):
     costs = []
     for i in range(len(lambdas)):
@@ -116,6 +125,7 @@ BACKWARDS = """def softmax_backward(A, Y):
         (L7, NOT_ENLARGED, 5, "call of `enlarge`"),
         (L1, STEP_OR_COST, 7, "bound"),
         (L7, WRONG_WINNERS, 3, "operator"),
+        (L1, DIVIDED_TOO_SOON, 7, "`dw1 += error * size`"),
         (L3, BY_POSITION, 3, "common mistake"),
         (L6, BACKWARDS, 5, "`Y[:, i]`"),
     ],

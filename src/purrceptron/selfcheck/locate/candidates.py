@@ -123,6 +123,8 @@ class _Screen:
             likely += [kinds.TEXT, kinds.QUOTES, kinds.OPERATOR]
         if (lost := self.first.trace.discarded()) and lost.line == self.statement.lineno:
             likely += [kinds.DISCARDED]
+        if re.fullmatch(r"(\w+) (= \1 /|/=) [\w.()\[\]]+", ast.unparse(self.statement)):
+            likely += [kinds.INDENTATION]  # a total is divided once
         if any(":" in ast.unparse(each) for each in targets_of(self.statement)):
             likely += [kinds.OVERWRITTEN]  # slices may overlap
         if self.first.trace.outcome.stage < Stage.VALUE:

@@ -25,7 +25,7 @@ def partly_mended(search: Search, tracer: Tracer) -> Location | None:
     trace = search.trace
     leads = [e for e in search.leads() if e.is_strong and not _makes_up_for_another(trace, e)]
     for place, lead in enumerate(leads):
-        if _mends_the_result(trace, lead) or _mends_a_variable(search, lead):
+        if _mends_the_result(lead) or _mends_a_variable(search, lead):
             return partly_located(lead)
         if place < _MOST_LEADS and _mends_what_follows(trace, lead, tracer):
             return partly_located(lead)
@@ -53,16 +53,12 @@ def _makes_up_for_another(trace: Trace, lead: Repair) -> bool:
     return was_right and lead.statement.lineno in trace.doubted_lines
 
 
-def _mends_the_result(trace: Trace, lead: Repair) -> bool:
+def _mends_the_result(lead: Repair) -> bool:
     """A part of it, or some of its numbers."""
     if lead.mends and lead.edit.kind not in (*kinds.REMOVING, kinds.TARGET):
         return True
-    if not lead.mends and lead.evidence is not Evidence.RIGHT_ENTRIES:
-        return False
-    is_first = lead.statement in [each.event.statement for each in trace.doubts[:1]]
-    # Another comparison picks other entries, of which some may be right by chance.
-    may_be_chance = lead.edit.kind is kinds.TARGET or lead.edit.old in ("==", "!=", "<", ">")
-    return lead.makes_a_new_value or (is_first and not may_be_chance)
+    # Some entries may become right by chance.
+    return lead.makes_a_new_value and (bool(lead.mends) or lead.evidence is Evidence.RIGHT_ENTRIES)
 
 
 def _mends_a_variable(search: Search, lead: Repair) -> bool:

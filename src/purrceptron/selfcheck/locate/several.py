@@ -54,9 +54,12 @@ def _needed(trial: Trial, repairs: list[Repair]) -> list[Repair]:
 
 def _is_needed(trial: Trial, lead: Repair, last: Repair) -> bool:
     before, lines = lead.cell.edited(0, 0, "").split("\n"), last.source.split("\n")
-    if len(before) != len(lines):
+    after = lead.source.split("\n")
+    if not len(before) == len(after) == len(lines):
         return True
-    own = slice(lead.statement.lineno - 1, lead.statement.end_lineno)
-    lines[own] = before[own]
-    answer = trial.answer_in("\n".join(lines))
+    # An edit of the indentation changes several statements.
+    undone = [
+        old if old != new else line for old, new, line in zip(before, after, lines, strict=True)
+    ]
+    answer = trial.answer_in("\n".join(undone))
     return not all(trial.outcome(answer, case).is_right for case in trial.short)

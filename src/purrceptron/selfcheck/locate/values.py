@@ -95,7 +95,8 @@ def _doubt(
     if as_named or label == "_" or not digests:
         return None
     # A count is right or wrong only by what it is used for.
-    is_plausible = isinstance(value, int | np.integer) or known.has(value)
+    items = value if isinstance(value, list) else [value]
+    is_plausible = all(isinstance(each, int | np.integer) for each in items) or known.has(value)
     if as_named is None and is_plausible:
         return None
     return Doubted(event, label, is_result, is_misnamed=as_named is False)
