@@ -86,6 +86,8 @@ def demonstrated(lesson, solutions, answers):
         patch.object(lr_utils, "load_dataset", lambda: (*few, classes)),
         patch.object(plots, "show", told),
         patch.object(plots.Progress, "_show", lambda *_: None),
+        # Outside a kernel it prints what it is given, with a widget's random ID.
+        patch("IPython.display.display"),
         patch.object(plt, "show", lambda: plt.close("all")),
     ):
         for number, cell in enumerate(lesson.notebooks[lesson.name]["cells"]):
