@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from courses import stock_course, stock_sample, submissions, submit
+from courses import TIMEOUT, stock_course, stock_sample, submissions, submit
 from measuring import HEADER, row, stock_times, timed
 
 from purrceptron.build.copies import new_course
@@ -21,8 +21,8 @@ from purrceptron.course.master import read_master
 from purrceptron.course.results import read_result
 from purrceptron.selfcheck.lesson import Lesson
 
-STOCK_SAMPLE = {"2": 9, "4": 5, "5": 5, "7": 5}
-CLASS = 1000
+LESSONS = ["2", "4", "5", "7"]
+CLASS, STOCK_SAMPLE = 1000, 12
 LESSON_2 = "02_logistic_regression"
 
 
@@ -45,11 +45,13 @@ def confirm_scores(ours: Course, stock: Path, lesson: str, students: list[str]) 
 def grading(number: str, scratch: Path) -> None:
     course = new_course(scratch / "ours")
     [lesson] = course.lessons([number])
-    sample = stock_sample(course, lesson, STOCK_SAMPLE[number])
+    sample = stock_sample(course, lesson, STOCK_SAMPLE)
     stock = stock_course(scratch / "stock", lesson)
     submit(stock, lesson, sample)
-    times = stock_times(stock, lesson)
-    start_up, each = timed(f"nbgrader autograde {lesson}", stock), statistics.median(times.values())
+    # Some wrong answers train until stock's timeout. They would flatter us, and are left out.
+    times = {name: each for name, each in stock_times(stock, lesson).items() if each < TIMEOUT}
+    # Not the median: stock is either quick, where a demonstration raises, or trains every model.
+    start_up, each = timed(f"nbgrader autograde {lesson}", stock), statistics.mean(times.values())
 
     # Students hand in notebooks that they have run, so ours get the outputs of a real run.
     ran = max(stock.glob("autograded/*/*/*.ipynb"), key=lambda path: path.stat().st_size)
@@ -65,9 +67,8 @@ def grading(number: str, scratch: Path) -> None:
     )
     if lesson == LESSON_2:
         feedback(course, stock, len(sample))
-        # Some wrong answers train until stock's timeout. They would flatter us, and are left out.
-        usual = [(name, notebook) for name, notebook in sample if times[name] < 1.5 * each]
-        run_all(scratch, usual, start_up + sum(times[name] for name, _ in usual))
+        usual = [(name, notebook) for name, notebook in sample if name in times]
+        run_all(scratch, usual, start_up + sum(times.values()))
 
 
 def feedback(course: Course, stock: Path, pages: int) -> None:
@@ -103,9 +104,9 @@ def student(scratch: Path) -> None:
 
 def main() -> None:
     print(HEADER)
-    for part in sys.argv[1:] or [*STOCK_SAMPLE, "student"]:
+    for part in sys.argv[1:] or [*LESSONS, "student"]:
         with tempfile.TemporaryDirectory() as scratch:
-            if part in STOCK_SAMPLE:
+            if part in LESSONS:
                 grading(part, Path(scratch))
             else:
                 student(Path(scratch))

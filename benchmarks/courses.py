@@ -18,11 +18,12 @@ from purrceptron.course.master import read_master
 from purrceptron.selfcheck.lesson import Lesson
 
 BLANK = "s00002"  # one in the whole class, so it has no place in a small sample
-STOCK_CONFIG = """
+TIMEOUT = 45
+STOCK_CONFIG = f"""
 c = get_config()
 c.ClearSolutions.begin_solution_delimeter = "START CODE HERE"
 c.ClearSolutions.end_solution_delimeter = "END CODE HERE"
-c.Execute.timeout = 45
+c.Execute.timeout = {TIMEOUT}
 """
 
 
