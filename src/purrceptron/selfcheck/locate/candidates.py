@@ -121,7 +121,7 @@ class _Screen:
         likely = [*kinds.PLAIN_TO_SEE, kinds.EXTRA_LOOP, *([again] if again in kinds.FEW else [])]
         if isinstance(self.statement, ast.If):
             likely += [kinds.TEXT, kinds.QUOTES, kinds.OPERATOR]
-        if (lost := self.first.trace.discarded()) and lost.line == self.statement.lineno:
+        if self.statement.lineno in [e.statement.lineno for e in self.first.trace.discards[:1]]:
             likely += [kinds.DISCARDED]
         if re.fullmatch(r"(\w+) (= \1 /|/=) [\w.()\[\]]+", ast.unparse(self.statement)):
             likely += [kinds.INDENTATION]  # a total is divided once
@@ -178,7 +178,7 @@ class _Screen:
         for part in (each for each in parts if isinstance(each, ast.BinOp | ast.Call)):
             with suppress(*_FAILURES):
                 made = first.part(first.cell.text(part))
-                if known and is_telling(made) and known.has(made):
+                if known and known.confirms(made):
                     spans.append(first.cell.span(part))
         return spans
 

@@ -106,12 +106,10 @@ class Search:
     def _moves_a_step(self, candidate: Candidate) -> bool:
         """It adds to a finished value what a later line should do, and gets wrong."""
         trace, statement = self.trace, candidate.statement
-        event = trace.first_run_of(statement)
-        if not (candidate.edit.is_addition and event and trace.known and trace.is_right(event)):
+        event, known = trace.first_run_of(statement), trace.known
+        if not (candidate.edit.is_addition and event and known and known.confirms(event.values)):
             return False
-        is_finished = (
-            trace.known.as_stored(event.values) and statement.lineno not in trace.doubted_lines
-        )
+        is_finished = known.as_stored(event.values) and statement.lineno not in trace.doubted_lines
         return is_finished and candidate.evidence < Evidence.NAMED_VALUE and bool(trace.doubts)
 
     def _changes(self, outcome: Outcome) -> bool:

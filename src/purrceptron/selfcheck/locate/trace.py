@@ -64,14 +64,10 @@ class Trace:
         """A wrong value may only be the first to show a fault that came before it."""
         # Neither a right value under another's name nor a shape is such a fault.
         doubts = [e for e in self.doubts if e.is_misnamed or not _is_a_shape(e.event.values)]
-        strange = [each.event for each in doubts if not self.is_right(each.event)]
-        discarded = [each for each in self._wasted if isinstance(each.statement, ast.Expr)]
-        events = [event, *strange[:1], *discarded[:1]]
+        known = self.known
+        strange = [e.event for e in doubts if known and not known.confirms(e.event.values)]
+        events = [event, *strange[:1], *self.discards[:1]]
         return min(events, key=self.run.events.index).statement.lineno
-
-    def is_right(self, event: Event) -> bool:
-        """Right answers compute its value too, and that is not by chance."""
-        return bool(self.known and is_telling(event.values) and self.known.has(event.values))
 
     def first_run_of(self, statement: ast.stmt) -> Event | None:
         """In a loop, the first that is in doubt."""
@@ -98,6 +94,11 @@ class Trace:
         computed = [each for each in unused if isinstance(each.value, ast.BinOp | ast.Call)]
         own = self.own_events
         return _one_each([e for e in own if e.statement in computed or self._is_discarded(e)])
+
+    @cached_property
+    def discards(self) -> list[Event]:
+        """Those that compute something, and neither store nor change anything."""
+        return [each for each in self._wasted if isinstance(each.statement, ast.Expr)]
 
     def _is_discarded(self, event: Event) -> bool:
         match event.statement:
@@ -144,10 +145,9 @@ class Trace:
         return _one_each(list(filter(self._is_own, ordered)))
 
     def discarded(self) -> Location | None:
-        """A line that computes something, and neither stores nor changes anything."""
-        for statement in (each.statement for each in self._wasted):
-            if isinstance(statement, ast.Expr):
-                kind = COMPARED if isinstance(statement.value, ast.Compare) else DISCARDED
+        match [each.statement for each in self.discards]:
+            case [ast.Expr(value) as statement, *_]:
+                kind = COMPARED if isinstance(value, ast.Compare) else DISCARDED
                 said = on_line(statement.lineno, kind, self.cell.text(statement))
                 return Location(statement.lineno, said, cause=kind.cause, is_marked=True)
         return None

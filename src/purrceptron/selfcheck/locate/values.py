@@ -29,6 +29,10 @@ class Known:
     def has(self, value: Any) -> bool:
         return self.values.issuperset(digests_in(value))
 
+    def confirms(self, value: Any) -> bool:
+        """Right answers compute it too, and that is not by chance."""
+        return is_telling(value) and self.has(value)
+
     def as_stored(self, value: Any) -> bool:
         """Whether a whole statement of a right answer makes it, and not just a piece of one."""
         return set(self.trail.stored).issuperset(digests_in(value))
@@ -76,7 +80,7 @@ def doubted_in(run: Run, known: Known, wrong_parts: set[int]) -> list[Doubted]:
         doubts = [
             each for pair in labelled(event) if (each := _doubt(event, *pair, known, wrong_parts))
         ]
-        is_right = not doubts and is_telling(event.values) and known.has(event.values)
+        is_right = not doubts and known.confirms(event.values)
         if is_right and not is_copy(event.statement) or number in confirmed:
             confirmed.update(n for n in sources[number] if _makes_a_variable(run.events[n]))
         if number in feeding:
